@@ -22,4 +22,6 @@ export interface NeighbourOptions {
 export interface VectorIndex {
   /** For each query, its neighbours, best first. */
   search(queries: readonly Float32Array[], options: NeighbourOptions): Promise<Neighbour[][]>;
+  /** Lets go of any files that it holds open. */
+  close?(): void;
 }
