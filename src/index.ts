@@ -19,6 +19,7 @@ export type { DryRun, IndexOptions, IndexReport } from "./collection/indexing/op
 export type { AuditOptions, Finding } from "./collection/keywording/audit.ts";
 export type { EvaluateOptions, Evaluation, SuggestionEvaluation } from "./collection/keywording/evaluate.ts";
 export type { Reasons, Suggestion, Suggestions, SuggestOptions } from "./collection/keywording/suggest.ts";
+export type { Reembedding } from "./collection/reembedding/backlog.ts";
 export type { SearchEvaluation, SearchQuality } from "./collection/searching/evaluate.ts";
 export type { Hit, SearchOptions } from "./collection/searching/search.ts";
 export type { Theme, ThemesOptions } from "./collection/searching/themes.ts";

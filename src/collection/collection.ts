@@ -4,7 +4,8 @@ import { explained, KithError } from "../errors.ts";
 import { locateModel } from "../model/location.ts";
 import type { BrowseOptions, Folder, Listed } from "./browsing/browse.ts";
 import type { Preview, PreviewOptions, Shape } from "./browsing/preview.ts";
-import { Context } from "./context.ts";
+import type { Context, Settings } from "./context.ts";
+import { Contexts } from "./contexts.ts";
 import type { AcceptOptions, Decided, RejectOptions } from "./deciding/decide.ts";
 import type { Dismissed, DismissOptions } from "./deciding/dismiss.ts";
 import type { HistoryEntry, HistoryOptions } from "./deciding/history.ts";
@@ -43,18 +44,18 @@ export type OpenOptions = z.input<typeof openOptions>;
 export class Collection {
   /** The catalog's folder. */
   readonly catalog: string;
-  #context?: Context;
+  #contexts?: Contexts;
 
-  private constructor(context: Context) {
-    this.catalog = context.settings.catalog;
-    this.#context = context;
+  private constructor(settings: Settings) {
+    this.catalog = settings.catalog;
+    this.#contexts = new Contexts(settings);
   }
 
   /** Opens a catalog, and makes it if there is none. */
   static async open(options?: OpenOptions): Promise<Collection> {
     const { catalog, ...model } = checked(openOptions, options);
     try {
-      return new Collection(new Context({ catalog: locateCatalog(catalog), model: locateModel(model) }));
+      return new Collection({ catalog: locateCatalog(catalog), model: locateModel(model) });
     } catch (error) {
       throw explained(error);
     }
@@ -62,7 +63,7 @@ export class Collection {
 
   /** Adds folders, or refreshes all known ones, then brings what is learned up to date. */
   index(options?: IndexOptions): Promise<IndexReport> {
-    return this.#run(async (context) => (await import("./indexing/index.ts")).index(context, options));
+    return this.#whileOpen(async ({ current }) => (await import("./indexing/index.ts")).index(current, options));
   }
 
   /** Finds pictures by text, by example or both, best first. */
@@ -191,32 +192,43 @@ export class Collection {
 
   /** Stops running jobs and ends Kith's processes. */
   async close(): Promise<void> {
-    const context = this.#context;
-    this.#context = undefined;
-    await context?.close();
+    const contexts = this.#contexts;
+    this.#contexts = undefined;
+    await contexts?.close();
   }
 
-  async #run<Result>(verb: (context: Context) => Promise<Result>): Promise<Result> {
-    if (!this.#context) throw new KithError("usage", "The collection is closed", "open it again");
+  async #whileOpen<Result>(work: (contexts: Contexts) => Promise<Result> | Result): Promise<Result> {
+    if (!this.#contexts) throw new KithError("usage", "The collection is closed", "open it again");
     try {
-      return await verb(this.#context);
+      return await work(this.#contexts);
     } catch (error) {
-      if (!this.#context) throw new KithError("cancelled", "The collection was closed", undefined, { cause: error });
+      if (!this.#contexts) throw new KithError("cancelled", "The collection was closed", undefined, { cause: error });
       throw explained(error);
     }
   }
 
+  #run<Result>(verb: (context: Context) => Promise<Result>): Promise<Result> {
+    return this.#whileOpen((contexts) => {
+      const { context, giveBack } = contexts.lend();
+      return verb(context).finally(giveBack);
+    });
+  }
+
   /** Runs a verb that yields its results. Each step checks that the collection is still open. */
   async *#stream<Result>(verb: (context: Context) => Promise<AsyncIterable<Result>>): AsyncGenerator<Result> {
-    const results = (await this.#run(verb))[Symbol.asyncIterator]();
+    const { context, giveBack } = await this.#whileOpen((contexts) => contexts.lend());
+    let results: AsyncIterator<Result> | undefined;
     try {
+      const started = (await this.#whileOpen(() => verb(context)))[Symbol.asyncIterator]();
+      results = started;
       while (true) {
-        const next = await this.#run(() => results.next());
+        const next = await this.#whileOpen(() => started.next());
         if (next.done) return;
         yield next.value;
       }
     } finally {
-      await results.return?.();
+      await results?.return?.();
+      await giveBack();
     }
   }
 }

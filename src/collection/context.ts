@@ -1,14 +1,15 @@
 import { mkdirSync } from "node:fs";
 import Database from "better-sqlite3";
 import { Catalog } from "../catalog/catalog.ts";
-import { ExactIndex } from "../catalog/exact-index.ts";
+import { localIndex } from "../catalog/local-index.ts";
 import type { VectorIndex } from "../catalog/vector-index.ts";
-import { type Space, spaceOf } from "../catalog/vectors.ts";
-import { builtFile, type ModelLocation, modelFingerprint } from "../model/location.ts";
+import type { Space } from "../catalog/vectors.ts";
+import { builtFile, type ModelLocation } from "../model/location.ts";
 import { WIDTH } from "../model/shape.ts";
 import { TextCache } from "../model/text-cache.ts";
 import { TextEncoder } from "../model/text-encoder.ts";
 import { PictureReaders } from "./reading/readers.ts";
+import { currentSpace, isNewest } from "./reembedding/generations.ts";
 
 /** All that another process needs to open the same collection. */
 export interface Settings {
@@ -20,7 +21,7 @@ export interface Settings {
 export class Context {
   readonly settings: Settings;
   readonly catalog: Catalog;
-  /** The published model's space, which pictures and texts share. */
+  /** The published model's space, which pictures and texts share. A context stays with one recipe for life. */
   readonly original: Space;
   /** For queries, which are never stored. */
   readonly queries: TextEncoder;
@@ -37,10 +38,15 @@ export class Context {
   constructor(settings: Settings) {
     this.settings = settings;
     this.catalog = new Catalog(settings.catalog);
-    this.original = spaceOf(this.catalog, "original", modelFingerprint());
+    this.original = currentSpace(this.catalog);
     this.queries = new TextEncoder(settings.model);
     this.texts = new TextCache(this.queries, this.catalog.database);
     this.readers = new PictureReaders(this.catalog, settings.model);
+  }
+
+  /** Whether the catalog has switched to a newer recipe since this was opened. */
+  get superseded(): boolean {
+    return !isNewest(this.original) && currentSpace(this.catalog).generation !== this.original.generation;
   }
 
   /** For texts that are part of Kith, whose vectors all catalogs share. */
@@ -54,14 +60,20 @@ export class Context {
   }
 
   index(space = this.original): VectorIndex {
-    const index = this.#indexes.get(space.id) ?? new ExactIndex(this.catalog, space, WIDTH);
+    const index = this.#indexes.get(space.id) ?? localIndex(this.catalog, space, WIDTH);
     this.#indexes.set(space.id, index);
     return index;
   }
 
+  /** Gives back the memory of a context that is superseded. Its jobs, which have contexts of their own, go on. */
+  async rest(): Promise<void> {
+    this.#indexes.clear();
+    await Promise.all([this.queries.close(), this.readers.close()]);
+  }
+
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.queries.close(), this.readers.close(), ...[...this.jobs].map((job) => job.stop())]);
+    await Promise.all([this.rest(), ...[...this.jobs].map((job) => job.stop())]);
     this.#sharedTexts?.close();
     this.catalog.close();
   }

@@ -2,7 +2,7 @@ import { constants, getPriority, setPriority } from "node:os";
 import type { OnProgress, Progress } from "../progress.ts";
 import { serveParent } from "../system/child.ts";
 import { Context, type Settings } from "./context.ts";
-import type { Job } from "./job.ts";
+import { type Job, WAITING } from "./job.ts";
 
 /** The least time between two reports on one stage, in milliseconds. */
 const REPORT_GAP = 100;
@@ -20,12 +20,22 @@ setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 
 async function run(settings: Settings, module: string, options: unknown): Promise<unknown> {
   const { job, onlyReads }: { job: Job<unknown, unknown>; onlyReads?: true } = await import(`./${module}.js`);
-  const context = new Context(settings);
-  context.readers.onProgress = report;
+  const open = () => {
+    const opened = new Context(settings);
+    opened.readers.onProgress = report;
+    return opened;
+  };
+  let context = open();
+  const work = async () => {
+    // The job whose turn it was may have switched the catalog to a newer model.
+    if (context.superseded) {
+      await context.close();
+      context = open();
+    }
+    return job(context, options, report);
+  };
   try {
-    if (onlyReads) return await job(context, options, report);
-    const waiting = () => report({ stage: "Waiting for another job on this catalog", done: 0 });
-    return await context.catalog.takeTurn(() => job(context, options, report), waiting);
+    return await (onlyReads ? work() : context.catalog.takeTurn(work, () => report(WAITING)));
   } finally {
     await context.close();
   }

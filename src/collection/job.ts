@@ -12,6 +12,8 @@ export interface JobControls {
   signal?: AbortSignal;
 }
 
+export const WAITING: Progress = { stage: "Waiting for another job on this catalog", done: 0 };
+
 /**
  * Runs the job of src/collection/MODULE.ts in a process of its own, when no other job is at work on the catalog, or at
  * once if the module exports `onlyReads`.

@@ -3,12 +3,11 @@ import type { OnProgress } from "../progress.ts";
 import { serveParent } from "../system/child.ts";
 import { withLock } from "../system/lock.ts";
 import { fetchPiece } from "./download.ts";
-import { builtFile, type ModelLocation, RANGES_FILE } from "./location.ts";
+import { type Build, builtFile, graphFile, type ModelLocation, RANGES_FILE } from "./location.ts";
 import { Int8Layers, saturationProbe } from "./network/int8-layers.ts";
 import { publishedParameters } from "./network/parameters.ts";
 import { towerGraph } from "./network/towers.ts";
 import { PIECES, publishedTensors } from "./published.ts";
-import type { Tower } from "./shape.ts";
 import { writeTokenTable } from "./tokenizer.ts";
 
 // Fetches and builds a tower, in a process that then ends and gives its memory back.
@@ -22,7 +21,8 @@ function buildOnce(file: string, write: (partial: string) => void): Promise<void
   });
 }
 
-async function build(location: ModelLocation, tower: Tower): Promise<void> {
+async function build(location: ModelLocation, wanted: Build): Promise<void> {
+  const { tower } = wanted;
   await fetchPiece(location, PIECES.header);
   await fetchPiece(location, PIECES[tower], parent.progress);
   if (tower === "text") {
@@ -35,7 +35,7 @@ async function build(location: ModelLocation, tower: Tower): Promise<void> {
   await buildOnce(builtFile(location, "probe.onnx"), (file) =>
     writeFileSync(file, saturationProbe().serialise(), { flush: true }),
   );
-  await buildOnce(builtFile(location, `${tower}.onnx`), (file) => {
+  await buildOnce(graphFile(location, wanted), (file) => {
     const parameters = publishedParameters(publishedTensors(location, tower), tower);
     const layers = new Int8Layers(parameters, JSON.parse(readFileSync(RANGES_FILE, "utf8"))[tower]);
     writeFileSync(file, towerGraph(layers, tower).serialise(), { flush: true });

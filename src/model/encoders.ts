@@ -20,7 +20,11 @@ export function textInput(tensors: Safetensors, texts: number[][]) {
 }
 
 /** Runs a tower, and returns a unit vector for each item of the batch. */
-export async function encode(tower: Session, input: InstanceType<typeof Tensor>): Promise<Float32Array[]> {
-  const vectors = (await tower.run({ input }, ["vector"])).vector.data as Float32Array;
+export async function encode(
+  tower: Session,
+  input: InstanceType<typeof Tensor>,
+  output = "vector",
+): Promise<Float32Array[]> {
+  const vectors = (await tower.run({ input }, [output]))[output].data as Float32Array;
   return Array.from({ length: input.dims[0] }, (_, i) => normalised(vectors.subarray(i * WIDTH, (i + 1) * WIDTH)));
 }

@@ -1,5 +1,5 @@
 import { KithError } from "../errors.ts";
-import { builtFile, type ModelLocation } from "./location.ts";
+import { builtFile, graphFile, type ModelLocation } from "./location.ts";
 import { type Session, startSession, Tensor } from "./runtime.ts";
 import type { Tower } from "./shape.ts";
 
@@ -12,9 +12,14 @@ export async function sumsSaturate(location: ModelLocation): Promise<boolean> {
 }
 
 /** Loads a tower that `prepareTower` has put in the cache. */
-export async function loadTower(location: ModelLocation, tower: Tower, threads: number): Promise<Session> {
+export async function loadTower(
+  location: ModelLocation,
+  tower: Tower,
+  threads: number,
+  recipe?: string,
+): Promise<Session> {
   try {
-    return await startSession(builtFile(location, `${tower}.onnx`), threads, await sumsSaturate(location));
+    return await startSession(graphFile(location, { tower, recipe }), threads, await sumsSaturate(location));
   } catch (cause) {
     const step = `delete the .onnx files in ${location.cache}, and Kith builds them again`;
     throw new KithError("model", "The cached model doesn't load", step, { cause });

@@ -3,24 +3,44 @@ import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { packageFile } from "../package-file.ts";
+import type { Tower } from "./shape.ts";
 
 export const REPOSITORY = "google/siglip2-base-patch16-224";
 export const REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2";
 export const RANGES_FILE = packageFile("assets/ranges.json");
 
-/** Raise this with any change to the graphs, the quantisation or the preparation of pictures and texts. */
-const RECIPE = 1;
+/** Raise this with any change to the text tower, or to how pictures and texts are prepared. No stored vector outlives it. */
+const JOINT_VERSION = 1;
 
-let fingerprint: string | undefined;
+/** One way to run the picture tower. Vectors of different recipes are never compared with each other. */
+export interface Recipe {
+  fingerprint: string;
+  /** The asset that says how tokens are thinned out. */
+  thinning?: string;
+}
 
-/** Names everything that decides a vector. Vectors with different fingerprints are never compared. */
+function fingerprintOf(...assets: string[]): string {
+  const hash = createHash("sha256").update(`${REVISION} ${JOINT_VERSION}`);
+  for (const file of [RANGES_FILE, ...assets]) hash.update(readFileSync(file));
+  return hash.digest("hex").slice(0, 12);
+}
+
+let recipes: Recipe[] | undefined;
+
+/** Oldest first. A released recipe never changes, since a catalog runs on it until it has been re-embedded. */
+export function pictureRecipes(): Recipe[] {
+  recipes ??= [{ fingerprint: fingerprintOf() }];
+  return recipes;
+}
+
+/** Names all that decides a picture's vector in a new catalog. */
 export function modelFingerprint(): string {
-  fingerprint ??= createHash("sha256")
-    .update(`${REVISION} ${RECIPE}`)
-    .update(readFileSync(RANGES_FILE))
-    .digest("hex")
-    .slice(0, 12);
-  return fingerprint;
+  return (pictureRecipes().at(-1) as Recipe).fingerprint;
+}
+
+/** Names the text tower, and so the space that texts share with the pictures of every recipe. */
+export function jointFingerprint(): string {
+  return pictureRecipes()[0].fingerprint;
 }
 
 export interface ModelLocation {
@@ -42,6 +62,16 @@ export function locateModel(options: { models?: string; modelFolder?: string } =
 }
 
 /** A file in the cache that is built from the published ones, and so belongs to one fingerprint. */
-export function builtFile(location: ModelLocation, name: string): string {
-  return join(location.cache, `${modelFingerprint()}-${name}`);
+export function builtFile(location: ModelLocation, name: string, fingerprint = jointFingerprint()): string {
+  return join(location.cache, `${fingerprint}-${name}`);
+}
+
+/** A tower as it is built. A picture tower follows the recipe with this fingerprint, by default the newest. */
+export interface Build {
+  tower: Tower;
+  recipe?: string;
+}
+
+export function graphFile(location: ModelLocation, { tower, recipe = modelFingerprint() }: Build): string {
+  return builtFile(location, `${tower}.onnx`, tower === "picture" ? recipe : undefined);
 }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type Database from "better-sqlite3";
 import type { OnProgress } from "../progress.ts";
 import { normalised, quantised } from "../vectors/vector.ts";
-import { modelFingerprint } from "./location.ts";
+import { jointFingerprint } from "./location.ts";
 import type { TextEncoder } from "./text-encoder.ts";
 
 /** Texts embedded between two commits. */
@@ -24,7 +24,7 @@ export class TextCache {
     const insert = this.#database.prepare("INSERT OR IGNORE INTO text_vectors VALUES (?, ?)");
     const hashOf = (text: string) =>
       createHash("sha256")
-        .update(modelFingerprint() + text)
+        .update(jointFingerprint() + text)
         .digest()
         .subarray(0, 16);
     const stored = new Map(texts.map((text) => [text, select.get(hashOf(text)) as ArrayLike<number> | undefined]));

@@ -1,7 +1,7 @@
 import type { OnProgress } from "../progress.ts";
-import { Child } from "../system/child.ts";
+import { Child, ChildEnded } from "../system/child.ts";
 import type { ModelLocation } from "./location.ts";
-import { prepareTower } from "./prepare.ts";
+import { TowerBuilder } from "./prepare.ts";
 import type { TextApi } from "./text-process.ts";
 
 /** Texts a run. Small enough that a query waits little behind a long list. */
@@ -10,10 +10,13 @@ const BATCH = 8;
 /** Turns texts into unit vectors, in a child process that starts on first use. */
 export class TextEncoder {
   readonly #location: ModelLocation;
+  readonly #builder: TowerBuilder;
   #child?: Child<TextApi>;
+  #closed = false;
 
   constructor(location: ModelLocation) {
     this.#location = location;
+    this.#builder = new TowerBuilder(location);
   }
 
   /** `onProgress` hears of the model's download, if there is one. */
@@ -28,12 +31,15 @@ export class TextEncoder {
   }
 
   async #start(onProgress?: OnProgress): Promise<Child<TextApi>> {
-    if (!this.#child) await prepareTower(this.#location, "text", onProgress);
+    if (!this.#child && !this.#closed) await this.#builder.prepare({ tower: "text" }, onProgress);
+    if (this.#closed) throw new ChildEnded("closed");
     if (!this.#child || this.#child.ended) this.#child = new Child("model/text-process");
     return this.#child;
   }
 
+  /** Ends its process for good, and the download if one is under way. */
   async close(): Promise<void> {
-    await this.#child?.stop();
+    this.#closed = true;
+    await Promise.all([this.#builder.stop(), this.#child?.stop()]);
   }
 }

@@ -5,6 +5,7 @@ import { contentOf, contentVector, type Space } from "../../catalog/vectors.ts";
 import { dot, normalised } from "../../vectors/vector.ts";
 import type { PictureReading } from "../reading/picture-process.ts";
 import { type FileReading, sourcesAfter, stampOf } from "../reading/read-file.ts";
+import { formerVector } from "../reembedding/generations.ts";
 import { type Disk, MANY_COPIES, movedFrom } from "./absence.ts";
 
 export type Outcome = "added" | "changed" | "moved";
@@ -15,7 +16,7 @@ const EDIT_SIMILARITY = 0.8;
 /** Whether new image data at a known path is an edit of the old picture, and not another one under its name. */
 function isEdit(changes: Edit, known: CatalogFile, picture: PictureReading, space: Space): boolean {
   if (known.takenAt !== null && picture.takenAt !== undefined) return Math.abs(known.takenAt - picture.takenAt) < 1000;
-  const before = contentVector(changes.catalog, known.content, space);
+  const before = contentVector(changes.catalog, known.content, space) ?? formerVector(changes.catalog, known.content);
   return !before || !picture.vectors || dot(normalised(before), normalised(picture.vectors[0])) > EDIT_SIMILARITY;
 }
 

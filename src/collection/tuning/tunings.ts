@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { readLearned, storeLearned } from "../../catalog/learned.ts";
 import type { Space } from "../../catalog/vectors.ts";
-import { modelFingerprint } from "../../model/location.ts";
+import { jointFingerprint } from "../../model/location.ts";
 
 /** The name of every tuned space. */
 export const TUNED = "tuned";
@@ -31,14 +31,14 @@ export function towerFile(catalogFolder: string, generation: string): string {
 
 /** A tuning of another model, or one whose tower is gone, doesn't count. */
 export function readTunings(catalog: Catalog): Tunings {
-  const { latest, adopted } = readLearned<Tunings>(catalog, "tunings", modelFingerprint()) ?? {};
+  const { latest, adopted } = readLearned<Tunings>(catalog, "tunings", jointFingerprint()) ?? {};
   const usable = (tuning?: Tuning) =>
     tuning && existsSync(towerFile(catalog.folder, tuning.space.generation)) ? tuning : undefined;
   return { latest: usable(latest) ?? usable(adopted), adopted: usable(adopted) };
 }
 
 export function storeTunings(catalog: Catalog, changes: Tunings): void {
-  storeLearned(catalog, "tunings", modelFingerprint(), { ...readTunings(catalog), ...changes });
+  storeLearned(catalog, "tunings", jointFingerprint(), { ...readTunings(catalog), ...changes });
 }
 
 /** Removes the towers and vectors of replaced and unfinished runs. The tower goes last, since it marks the work to do. */

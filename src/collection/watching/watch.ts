@@ -6,6 +6,7 @@ import type { Context } from "../context.ts";
 import type { job } from "../indexing/index-job.ts";
 import type { IndexReport } from "../indexing/options.ts";
 import { type Job, type JobControls, runJob } from "../job.ts";
+import { reembed } from "../reembedding/reembed.ts";
 import type { SurveyApi } from "./survey-process.ts";
 
 // Times are in milliseconds.
@@ -31,6 +32,7 @@ class Watch {
   readonly #request: Request;
   readonly #controls: Controls;
   #surveyor?: Child<SurveyApi>;
+  #reembedding?: Promise<void>;
   #roots: string[] = [];
   /** The catalog's roots after the last pass. */
   #known: string[] = [];
@@ -88,8 +90,24 @@ class Watch {
     return report;
   }
 
+  /** A change of model may take days, so it goes on beside the passes. Its end is told as a pass that found nothing. */
+  startReembedding(): void {
+    const { onIndexed, onError, signal } = this.#controls;
+    const nothing = { added: 0, changed: 0, moved: 0, unchanged: 0, missing: 0, skipped: [] };
+    this.#reembedding ??= reembed(this.#context, this.#controls)
+      .then((worked) => {
+        if (worked && this.report) onIndexed?.({ ...this.report, ...nothing });
+      })
+      .catch((error) => {
+        if (!signal?.aborted) onError?.(explained(error) as Error);
+      })
+      .finally(() => {
+        this.#reembedding = undefined;
+      });
+  }
+
   async stopLooking(): Promise<void> {
-    await this.#surveyor?.stop();
+    await Promise.all([this.#surveyor?.stop(), this.#reembedding]);
   }
 }
 
@@ -119,7 +137,9 @@ export async function watch(context: Context, request: Request, controls: Contro
         controls.onError?.(error);
         pause = Math.min(2 * pause, LONGEST_PAUSE);
       }
-      if (report) controls.onIndexed?.(report);
+      if (!report) continue;
+      controls.onIndexed?.(report);
+      if (!signal.aborted) watching.startReembedding();
     }
   } finally {
     controls.signal?.removeEventListener("abort", stop);
