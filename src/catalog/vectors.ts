@@ -1,3 +1,6 @@
+import { builtInConcepts } from "../model/concepts.ts";
+import { isPacked, narrowed, pack, unpacked } from "../vectors/packed.ts";
+import { normalised } from "../vectors/vector.ts";
 import type { Catalog } from "./catalog.ts";
 
 /** A kind of picture vector from one model. Vectors of different spaces are never compared. */
@@ -14,9 +17,28 @@ export function spaceOf(catalog: Catalog, name: string, generation: string): Spa
   return find() as Space;
 }
 
-/** A stored vector's bytes, without a copy. `normalised` turns them into a unit vector. */
+/**
+ * The bytes that keep a float32 embedding finely enough to rank as it does, above all for texts. Those of Kith's own
+ * network are stored as plain int8, whose rounding is smaller than that network's.
+ */
+export function packedVector(vector: Float32Array): Int8Array {
+  return signed(pack(vector, builtInConcepts().mean));
+}
+
+const signed = (data: Uint8Array) => new Int8Array(data.buffer, data.byteOffset, data.length);
+
+/** A stored vector's direction as int8. */
 export function storedVector(data: Uint8Array): Int8Array {
-  return new Int8Array(data.buffer, data.byteOffset, data.length);
+  return isPacked(data) ? narrowed(data) : signed(data);
+}
+
+/** A stored vector's direction as finely as it is kept, in an array that the next call may overwrite. */
+export function finestVector(data: Uint8Array): Int8Array | Int16Array {
+  return isPacked(data) ? unpacked(data) : signed(data);
+}
+
+export function unitVector(data: Uint8Array): Float32Array {
+  return normalised(finestVector(data));
 }
 
 export function contentOf(catalog: Catalog, hash: Uint8Array): { id: number; picture: number } | undefined {
