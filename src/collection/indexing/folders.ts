@@ -10,7 +10,6 @@ import { type FolderListing, type FoundPicture, walk } from "../../files/walk.ts
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
 import { type FileReading, isCurrent, readFile } from "../reading/read-file.ts";
-import { PictureReaders } from "../reading/readers.ts";
 import { activeSpaces } from "../spaces.ts";
 import type { Arrivals } from "../watching/arrivals.ts";
 import { Disk, deviceOf, dropMovedRoots, settleAbsences, type Walked } from "./absence.ts";
@@ -66,7 +65,7 @@ class Pass {
     }));
     const toRead = Readable.from(this.#changedFiles(visits), { highWaterMark: LOOKAHEAD });
     try {
-      const concurrency = 2 * PictureReaders.capacity;
+      const concurrency = 2 * this.#context.readers.capacity;
       await toRead.forEach(
         async ([found, visit]) => {
           await this.#read(found, visit);

@@ -5,6 +5,7 @@ import { KithError } from "../../errors.ts";
 import type { Context } from "../context.ts";
 import { runJob } from "../job.ts";
 import { checked } from "../options.ts";
+import { reembed } from "../reembedding/reembed.ts";
 import { watch } from "../watching/watch.ts";
 import type { job } from "./index-job.ts";
 import { type IndexOptions, type IndexReport, indexOptions } from "./options.ts";
@@ -55,5 +56,6 @@ export async function index(context: Context, options?: IndexOptions): Promise<I
   if (watching) return watch(context, request, { onProgress, signal, onIndexed, onError });
   const report = await runJob<typeof job>(context, "indexing/index-job", request, { onProgress, signal });
   onIndexed?.(report);
+  if (!given.dryRun) await reembed(context, { onProgress, signal });
   return report;
 }

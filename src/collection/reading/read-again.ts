@@ -6,8 +6,6 @@ import type { Context } from "../context.ts";
 
 /** Files listed at a time. */
 const PAGE = 256;
-/** Enough to keep every picture process busy. */
-const UNDER_WAY = 64;
 /** Vectors wait this long for company in a transaction, in milliseconds. A kill loses little more. */
 const COMMIT_GAP = 200;
 
@@ -44,7 +42,9 @@ export async function readAgain(
     store(embedded.splice(0), tried);
     nextCommit = performance.now() + COMMIT_GAP;
   };
-  await Readable.from(pathsWhere(context, condition)).take(most).forEach(read, { concurrency: UNDER_WAY });
+  await Readable.from(pathsWhere(context, condition))
+    .take(most)
+    .forEach(read, { concurrency: 2 * readers.capacity });
   if (tried > 0) store(embedded, tried);
   await readers.close();
 }

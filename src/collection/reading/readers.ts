@@ -1,16 +1,16 @@
 import { availableParallelism } from "node:os";
-import pLimit from "p-limit";
-import type { Catalog } from "../../catalog/catalog.ts";
+import pLimit, { type LimitFunction } from "p-limit";
+import { Catalog } from "../../catalog/catalog.ts";
 import { contentOf, isEmbedded, type Space } from "../../catalog/vectors.ts";
 import type { ModelLocation } from "../../model/location.ts";
-import { prepareTower } from "../../model/prepare.ts";
+import { TowerBuilder } from "../../model/prepare.ts";
 import type { OnProgress } from "../../progress.ts";
 import { Child, ChildEnded } from "../../system/child.ts";
+import { currentSpace, ORIGINAL } from "../reembedding/generations.ts";
 import type { Callbacks, PictureApi, PictureReading, Rendering } from "./picture-process.ts";
 
 /** One run a core is the fastest, but each process holds the model, so on a larger machine runs share cores. */
-const PROCESSES = Math.min(availableParallelism(), 4);
-const THREADS = Math.floor(availableParallelism() / PROCESSES);
+const MOST_PROCESSES = 4;
 const PICTURES_A_PROCESS = 4;
 
 interface Reader {
@@ -21,24 +21,33 @@ interface Reader {
 /** A pool of picture processes, which grows with the work. */
 export class PictureReaders {
   /** How many pictures can be under way. */
-  static readonly capacity = PROCESSES * PICTURES_A_PROCESS;
+  readonly capacity: number;
   /** Hears of the model's download, if there is one. */
   onProgress?: OnProgress;
-  readonly #catalog: Catalog;
+  readonly #folder: string;
+  readonly #catalog?: Catalog;
+  readonly #threads: number;
   readonly #model: ModelLocation;
-  readonly #queue = pLimit(PictureReaders.capacity);
+  readonly #builder: TowerBuilder;
+  readonly #queue: LimitFunction;
   readonly #retries = pLimit(1);
   #readers: Reader[] = [];
-  #prepared?: Promise<void>;
   #closings = 0;
 
-  constructor(catalog: Catalog, model: ModelLocation) {
-    this.#catalog = catalog;
+  /** With a bare folder, which holds the tuned towers, every picture is embedded in the spaces that are asked for. */
+  constructor(catalog: Catalog | { folder: string }, model: ModelLocation, cores = availableParallelism()) {
+    const processes = Math.min(cores, MOST_PROCESSES);
+    this.capacity = processes * PICTURES_A_PROCESS;
+    this.#threads = Math.floor(cores / processes);
+    this.#queue = pLimit(this.capacity);
+    this.#folder = catalog.folder;
+    this.#catalog = catalog instanceof Catalog ? catalog : undefined;
     this.#model = model;
+    this.#builder = new TowerBuilder(model);
   }
 
   read(path: string, spaces: Space[]): Promise<PictureReading | { reason: string }> {
-    const setup = { catalog: this.#catalog.folder, model: this.#model, spaces, threads: THREADS };
+    const setup = { catalog: this.#folder, model: this.#model, spaces, threads: this.#threads };
     return this.#run((child) => child.call((api) => api.read(path, setup)));
   }
 
@@ -85,12 +94,17 @@ export class PictureReaders {
     return this.#readers[0];
   }
 
+  #isEmbedded(hash: Uint8Array, spaces: Space[]): boolean {
+    if (!this.#catalog) return false;
+    const content = contentOf(this.#catalog, hash);
+    return content !== undefined && isEmbedded(this.#catalog, content.id, spaces);
+  }
+
   #startChild(): Child<PictureApi> {
     const callbacks: Callbacks = {
       needsVectors: async (hash, spaces) => {
-        const content = contentOf(this.#catalog, hash);
-        if (content && isEmbedded(this.#catalog, content.id, spaces)) return false;
-        await this.prepare();
+        if (spaces.length === 0 || this.#isEmbedded(hash, spaces)) return false;
+        await this.prepare(spaces);
         return true;
       },
     };
@@ -98,20 +112,15 @@ export class PictureReaders {
     return new Child("collection/reading/picture-process", callbacks, { MALLOC_ARENA_MAX: "2" });
   }
 
-  /** Fetches and builds the picture tower, if the cache lacks it. */
-  prepare(): Promise<void> {
-    this.#prepared ??= prepareTower(this.#model, "picture", (progress) => this.onProgress?.(progress)).catch(
-      (error) => {
-        this.#prepared = undefined;
-        throw error;
-      },
-    );
-    return this.#prepared;
+  /** Fetches and builds the picture tower for these spaces, if the cache lacks it. */
+  prepare(spaces = this.#catalog ? [currentSpace(this.#catalog)] : []): Promise<void> {
+    const recipe = spaces.find(({ name }) => name === ORIGINAL)?.generation;
+    return this.#builder.prepare({ tower: "picture", recipe }, (progress) => this.onProgress?.(progress));
   }
 
   /** Ends the processes and gives their memory back. A later `read` starts new ones. */
   async close(): Promise<void> {
     this.#closings++;
-    await Promise.all(this.#readers.splice(0).map(({ child }) => child.stop()));
+    await Promise.all([this.#builder.stop(), ...this.#readers.splice(0).map(({ child }) => child.stop())]);
   }
 }
