@@ -15,6 +15,8 @@ export type ErrorCode =
   | "catalog"
   | "disk"
   | "busy"
+  /** A server that Kith was told to use is away, refuses it, or gives only part of an answer. */
+  | "server"
   | "crashed"
   | "cancelled";
 

@@ -13,6 +13,7 @@ const STATUS: Record<ErrorCode, ContentfulStatusCode> = {
   crashed: 500,
   model: 503,
   busy: 503,
+  server: 503,
   disk: 507,
 };
 
