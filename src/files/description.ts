@@ -14,6 +14,8 @@ export interface Description {
   title?: string;
   /** Those of `keywords` that Kith wrote on its own confidence, and so must never learn from. */
   automatic?: KeywordPath[];
+  /** Its XMP has a list of keywords, and it is empty: they were removed, not left out. */
+  cleared?: true;
 }
 
 /** The form in which keywords are compared: `Beach` and `beach`, or `Cão` in NFC and NFD, share one. */

@@ -244,13 +244,22 @@ describe("embedding", () => {
       "iptc.jpg": jpegWith().then((jpeg) => withIptc(jpeg, [Buffer.from("caf\xe9", "latin1")])),
       "raw.dng": raw("dng"),
     });
-    const lists = ["IPTC:Keywords", "LastKeywordXMP", "XMP-mediapro:CatalogSets", "XMP-acdsee:Keywords", "TagsList"];
+    const lists = [
+      "IPTC:Keywords",
+      "LastKeywordXMP",
+      "XMP-mediapro:CatalogSets",
+      "XMP-acdsee:Keywords",
+      "TagsList",
+      "WeightedFlatSubject",
+    ];
     fs.writeFileSync(path("long.txt"), "long ".repeat(20_000));
     await exiftool(
       ...lists.flatMap((tag) => [`-${tag}=wrong`, `-${tag}=kept`]),
       '-XMP-acdsee:Categories=<Categories><Category Assigned="1">wrong</Category><Category Assigned="1">kept</Category></Categories>',
       ...[
         "-XPKeywords=wrong;kept",
+        "-XMP-mediapro:CatalogSets=Things|wrong",
+        "-XMP-mwg-kw:KeywordInfo={Hierarchy=[{Keyword=Things,Children=[{Keyword=wrong},{Keyword=kept}]},{Keyword=wrong}]}",
         "-By-line=José",
         "-IPTCDigest=new",
         `-XMP-dc:Source<=${path("long.txt")}`,
@@ -271,6 +280,8 @@ describe("embedding", () => {
       "IPTC:Keywords": ["kept", "鷺"],
       "IPTC:By-line": "José",
       "IFD0:XPKeywords": "kept",
+      "XMP-mwg-kw:HierarchicalKeywords1": "Things",
+      "XMP-mwg-kw:HierarchicalKeywords2": "kept",
       "XMP-digiKam:TagsList": ["kept", "Birds/鷺", long],
       "XMP-acdsee:Categories": '<Categories><Category Assigned="1">kept</Category></Categories>',
       "Photoshop:IPTCDigest": tags["File:CurrentIPTCDigest"],

@@ -54,6 +54,7 @@ export function describe({ xmp, iptc, exif }: Fields, chosen: KeywordPath[]): De
     captions: caption ? [caption] : [],
     ...(title && { title }),
     ...(automatic.length > 0 && { automatic }),
+    ...(xmp.subject?.length === 0 && keywords.length === 0 && { cleared: true }),
   };
 }
 

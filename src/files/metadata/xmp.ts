@@ -1,8 +1,10 @@
-import { SaxesParser } from "saxes";
+import type { SaxesTagNS } from "saxes";
 import type { KeywordPath } from "../description.ts";
+import { xmlParser } from "../xml.ts";
 
 const RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const MOST_SLASHES = 8;
+const MOST_LANGUAGES = 1_000;
 /** By namespace and name, since prefixes vary from writer to writer. */
 const FIELDS = new Map([
   ["http://purl.org/dc/elements/1.1/subject", "subject"],
@@ -22,7 +24,6 @@ export type Xmp = Partial<Record<Field, string[]>>;
 /** Throws where the text isn't well-formed XML with RDF in it. */
 export function parseXmp(packet: string): Xmp {
   const xmp: Xmp = {};
-  const parser = new SaxesParser({ xmlns: true });
   const itemsOf = (name: { uri: string; local: string }) => {
     const field = (FIELDS as Map<string, Field>).get(name.uri + name.local);
     if (field) xmp[field] ??= [];
@@ -37,25 +38,24 @@ export function parseXmp(packet: string): Xmp {
   const addText = (piece: string) => {
     if (items) text += piece;
   };
-  parser.on("text", addText);
-  parser.on("cdata", addText);
-  parser.on("opentag", (tag) => {
+  const open = (tag: SaxesTagNS) => {
     if (depth < 0 && (tag.uri !== RDF || tag.local !== "RDF")) return;
     foundRdf = true;
     depth++;
     if (depth === 1) for (const attribute of Object.values(tag.attributes)) itemsOf(attribute)?.push(attribute.value);
     else if (depth === 2) items = itemsOf(tag);
     if (depth <= 4) text = "";
-  });
-  parser.on("closetag", (tag) => {
+  };
+  const close = (tag: SaxesTagNS) => {
     if (depth < 0) return;
     if (depth === 2 || depth === 4) {
-      if (text.trim()) items?.[tag.attributes["xml:lang"]?.value === "x-default" ? "unshift" : "push"](text);
+      const goesFirst = tag.attributes["xml:lang"]?.value === "x-default" && Number(items?.length) < MOST_LANGUAGES;
+      if (text.trim()) items?.[goesFirst ? "unshift" : "push"](text);
       text = "";
     }
     if (depth-- === 2) items = undefined;
-  });
-  parser.write(withoutControls(packet).trim()).close();
+  };
+  xmlParser({ open, close, text: addText }).write(withoutControls(packet).trim()).close();
   if (!foundRdf) throw new SyntaxError("it holds no XMP");
   return xmp;
 }

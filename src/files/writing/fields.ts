@@ -10,6 +10,8 @@ const JOINERS = {
   automatic: "|",
   iptc: null,
   windows: null,
+  weighted: null,
+  mwgKeywords: "\n",
   lastKeywordXmp: "/",
   lastKeywordIptc: "/",
   catalogSets: "|",
@@ -21,6 +23,8 @@ const JOINERS = {
 
 type KeywordField = keyof typeof JOINERS;
 export const KEYWORD_FIELDS = Object.keys(JOINERS) as KeywordField[];
+/** Kith reads the paths in these. A keyword that it knows as flat may have a path in any other field. */
+const READ_AS_PATHS: KeywordField[] = ["pipePaths", "slashPaths", "automatic"];
 
 /** The first of each is XMP's. The others hold one item. */
 export const TEXT_FIELDS = {
@@ -97,6 +101,7 @@ function without(fields: Fields, removed: KeywordPath[], kept: KeywordPath[]): F
   const standalone = (fields.pipePaths ?? []).map((item) => keyIn("pipePaths", item)).filter((key) => !gone.has(key));
   const needed = new Set([...levelsOf(kept), ...standalone]);
   const names = [...levelsOf(removed)].filter((name) => !needed.has(name));
+  const goneNames = new Set(names);
   const isCutName = (item: string) =>
     Buffer.byteLength(item) > IPTC_KEYWORD_BYTES - 4 &&
     !needed.has(itemKey(item)) &&
@@ -105,8 +110,14 @@ function without(fields: Fields, removed: KeywordPath[], kept: KeywordPath[]): F
   for (const field of KEYWORD_FIELDS.filter((field) => fields[field])) {
     const spelled = (joiner: string) => removed.map((path) => keyIn(field, path.join(joiner)));
     const keys = new Set([...names, ...(JOINERS[field] ? spelled(JOINERS[field]) : [])]);
+    const joiner = READ_AS_PATHS.includes(field) ? null : JOINERS[field];
+    const withJoiner = joiner ? [...needed].filter((name) => name.includes(joiner)) : [];
+    // The leaf of "AC/DC" isn't "DC".
+    const endsInGoneName = (key: string) =>
+      !!joiner && goneNames.has(leafOf(key.split(joiner))) && !withJoiner.some((name) => key.endsWith(name));
+    const isGone = (key: string) => keys.has(key) || endsInGoneName(key);
     result[field] = fields[field]?.filter(
-      (item) => !keys.has(keyIn(field, item)) && !(field === "iptc" && isCutName(item)),
+      (item) => !isGone(keyIn(field, item)) && !(field === "iptc" && isCutName(item)),
     );
   }
   return result;
@@ -171,7 +182,8 @@ export function arranged(fields: Fields, paths: KeywordPath[]): Fields {
     const placeOf = (item: string) => places.get(keyIn(field, item)) ?? -1;
     const items = (fields[field] as string[]).map((item) => spellings.get(keyIn(field, item)) ?? item);
     const moving = items.filter((item) => placeOf(item) >= 0).sort((a, b) => placeOf(a) - placeOf(b));
-    result[field] = items.map((item) => (placeOf(item) < 0 ? item : (moving.shift() as string)));
+    let next = 0;
+    result[field] = items.map((item) => (placeOf(item) < 0 ? item : moving[next++]));
   }
   return result;
 }

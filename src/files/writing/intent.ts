@@ -98,7 +98,8 @@ function withoutEdit(fields: Fields, current: Keywords, { before, after, had, ch
   ];
   const result = wishes.length > 0 ? applyWishes(fields, current, wishes) : { ...fields };
   for (const field of KEYWORD_FIELDS) {
-    const lost = before[field]?.filter((item) => !after[field]?.includes(item)) ?? [];
+    const left = new Set(after[field]);
+    const lost = before[field]?.filter((item) => !left.has(item)) ?? [];
     const held = new Set(result[field]?.map((item) => keyIn(field, item)));
     const back = lost.filter((item) => !held.has(keyIn(field, item)));
     if (back.length > 0) result[field] = [...(result[field] ?? []), ...back];

@@ -77,6 +77,17 @@ describe("changing a sidecar", () => {
     });
   });
 
+  it("takes a keyword out of the Metadata Working Group's tree, also where its fields are attributes", () => {
+    const node = (fields, inside = "") => `<rdf:li><rdf:Description ${fields}>${inside}</rdf:Description></rdf:li>`;
+    const birds = `<k:Children><rdf:Bag>${node('k:Keyword="heron"')}${node('k:Keyword="a|b &amp; c"')}</rdf:Bag></k:Children>`;
+    const tree = `<k:Keywords xmlns:k="http://www.metadataworkinggroup.com/schemas/keywords/"><rdf:Description><k:Hierarchy>
+      <rdf:Bag>${node('k:Keyword="Birds" k:Applied="True"', birds)}</rdf:Bag></k:Hierarchy></rdf:Description></k:Keywords>`;
+    const text = xmpPacket({ "dc:subject": ["Birds", "heron"] }).replace("<dc:subject>", `${tree}<dc:subject>`);
+    const { bytes, edit } = written(Buffer.from(text), [{ path: ["heron"], state: "absent" }]);
+    expect(edit.before.mwgKeywords).toEqual(["Birds", "Birds\nheron", "Birds\na|b & c"]);
+    expect(readSidecarFile(bytes).fields.mwgKeywords).toEqual(["Birds", "Birds\na|b & c"]);
+  });
+
   const name = fc.constantFrom("a", "B", "b", "c", "AC/DC", "é", "<&>", "007", "x y");
   const path = fc.array(name, { minLength: 1, maxLength: 3 });
   const wishes = fc.uniqueArray(fc.record({ path, state: fc.constantFrom("present", "automatic", "absent") }), {

@@ -1,5 +1,6 @@
 import { SaxesParser } from "saxes";
 import { type Field, type Fields, sameItems } from "./fields.ts";
+import { appliedPaths, hierarchyXml, MWG_KEYWORDS, nested } from "./keyword-tree.ts";
 import { escaped, findProperties, type Property, RDF } from "./xmp-properties.ts";
 
 interface Form {
@@ -14,6 +15,7 @@ interface Form {
 type XmpField = Exclude<Field, `${"iptc" | "windows" | "exif"}${string}`>;
 
 const DUBLIN_CORE = "http://purl.org/dc/elements/1.1/";
+const LIGHTROOM = "http://ns.adobe.com/lightroom/1.0/";
 const MICROSOFT = "http://ns.microsoft.com/photo/1.0/";
 const ACDSEE = "http://ns.acdsee.com/iptc/1.0/";
 
@@ -36,15 +38,11 @@ const CATEGORIES: Form["packed"] = {
     return assigned;
   },
   join(items) {
-    const branches = (paths: string[][]): string =>
-      [...new Set(paths.map(([name]) => name))]
-        .map((name) => {
-          const below = paths.filter((path) => path[0] === name).map((path) => path.slice(1));
-          const children = below.filter((path) => path.length > 0);
-          return `<Category Assigned="${Number(children.length < below.length)}">${escaped(name)}${branches(children)}</Category>`;
-        })
-        .join("");
-    return `<Categories>${branches(items.map((item) => item.split("|")))}</Categories>`;
+    const categories = nested(
+      items.map((item) => item.split("|")),
+      (name, assigned, below) => `<Category Assigned="${Number(assigned)}">${name}${below}</Category>`,
+    );
+    return `<Categories>${categories}</Categories>`;
   },
 };
 
@@ -52,9 +50,11 @@ const FORMS: Record<XmpField, Form> = {
   title: { uri: DUBLIN_CORE, name: "dc:title", container: "Alt" },
   caption: { uri: DUBLIN_CORE, name: "dc:description", container: "Alt" },
   subject: { uri: DUBLIN_CORE, name: "dc:subject" },
-  pipePaths: { uri: "http://ns.adobe.com/lightroom/1.0/", name: "lr:hierarchicalSubject" },
+  pipePaths: { uri: LIGHTROOM, name: "lr:hierarchicalSubject" },
   slashPaths: { uri: "http://www.digikam.org/ns/1.0/", name: "digiKam:TagsList", container: "Seq" },
   automatic: { uri: "urn:kith:1.0", name: "kith:Automatic" },
+  weighted: { uri: LIGHTROOM, name: "lr:weightedFlatSubject" },
+  mwgKeywords: { uri: MWG_KEYWORDS, name: "mwg-kw:Keywords" },
   lastKeywordXmp: { uri: MICROSOFT, name: "MicrosoftPhoto:LastKeywordXMP" },
   lastKeywordIptc: { uri: MICROSOFT, name: "MicrosoftPhoto:LastKeywordIPTC" },
   catalogSets: { uri: "http://ns.iview-multimedia.com/mediapro/1.0/", name: "mediapro:CatalogSets" },
@@ -64,7 +64,10 @@ const FORMS: Record<XmpField, Form> = {
   pdfKeywords: {
     uri: "http://ns.adobe.com/pdf/1.3/",
     name: "pdf:Keywords",
-    packed: { split: (text) => text.split(/\s*[;,]\s*/).filter(Boolean), join: (items) => items.join(", ") },
+    packed: {
+      split: (text) => text.split(/[;,]/).flatMap((item) => item.trim() || []),
+      join: (items) => items.join(", "),
+    },
   },
 };
 const XMP_FIELDS = Object.keys(FORMS) as XmpField[];
@@ -98,26 +101,31 @@ function fieldsIn(properties: Property[]): Fields {
   for (const property of properties) {
     const field = fieldOf(property);
     if (!field) continue;
-    const values = property.items.flatMap(
-      (item) => FORMS[field].packed?.split(item.value) ?? itemIn(FORMS[field], item),
-    );
-    fields[field] = [...(fields[field] ?? []), ...values];
+    const values = property.tree
+      ? appliedPaths(property.tree)
+      : property.items.flatMap((item) => FORMS[field].packed?.split(item.value) ?? itemIn(FORMS[field], item));
+    fields[field] ??= [];
+    for (const value of values) fields[field].push(value);
   }
   return fields;
 }
 
 export function readXmpFields(packet: string): Fields {
-  return fieldsIn(findProperties(packet).properties);
+  return fieldsIn(findProperties(packet, MWG_KEYWORDS).properties);
 }
 
 export function hasOtherProperties(packet: string): boolean {
-  return !findProperties(packet).properties.every(fieldOf);
+  return !findProperties(packet, MWG_KEYWORDS).properties.every(fieldOf);
 }
 
 /** A property's XML, whose first line is already indented. Items that it had keep theirs, qualifiers and all. */
 function element(form: Form, items: string[], old: Property[], opening: string, newLine: string): string {
   const close = `</${opening.split(" ")[0]}>`;
   if (form.packed) return `<${opening}>${escaped(form.packed.join(items))}${close}`;
+  if (form.uri === MWG_KEYWORDS) {
+    const prefix = /^[^ :]+:/.exec(opening)?.[0] ?? "";
+    return `<${opening} rdf:parseType="Resource">${hierarchyXml(items, prefix)}${close}`;
+  }
   const written = new Map(old.flatMap((property) => property.items.map((item) => [itemIn(form, item), item.xml])));
   const list = `rdf:${(form.container === "Alt" ? "Alt" : old[0]?.container) ?? form.container ?? "Bag"}`;
   const lines = items.map((item) => `  ${written.get(item) ?? itemXml(form, item)}`);
@@ -126,7 +134,7 @@ function element(form: Form, items: string[], old: Property[], opening: string, 
 
 /** The packet with these fields. Only those that differ are rewritten; the rest stays byte for byte. */
 export function withXmpFields(packet: string, wanted: Fields): string {
-  const { properties, rdf, about } = findProperties(packet);
+  const { properties, rdf, about } = findProperties(packet, MWG_KEYWORDS);
   const fields = fieldsIn(properties);
   const lineEnd = packet.includes("\r\n") ? "\r\n" : "\n";
   const ownRdf = rdf.name === "rdf:RDF" ? "" : ` xmlns:rdf="${RDF}"`;
@@ -153,15 +161,20 @@ export function withXmpFields(packet: string, wanted: Fields): string {
     const description = [opening, ...fresh, " </rdf:Description>", `</${rdf.name}>`].join(lineEnd);
     splices.push([rdf.start, rdf.end, (packet[rdf.start] === "/" ? ">" : "") + description]);
   }
-  const result = splices
-    .sort(([a], [b]) => b - a)
-    .reduce((text, [start, end, piece]) => text.slice(0, start) + piece + text.slice(end), packet);
+  let [result, copied] = ["", 0];
+  for (const [start, end, piece] of splices.sort(([a], [b]) => a - b)) {
+    [result, copied] = [result + packet.slice(copied, start) + piece, end];
+  }
+  result += packet.slice(copied);
 
-  const now = findProperties(result).properties;
+  const now = findProperties(result, MWG_KEYWORDS).properties;
   const others = (text: string, all: Property[]) =>
     all.flatMap((one) => (fieldOf(one) ? [] : text.slice(one.start, one.end)));
   const written = fieldsIn(now);
-  const isAsWanted = (field: XmpField) => FORMS[field].packed || sameItems(written[field], wanted[field]);
+  // A tree keeps each branch together.
+  const items = (field: XmpField, { [field]: held }: Fields) =>
+    field === "mwgKeywords" ? held && [...new Set(held)].sort() : held;
+  const isAsWanted = (field: XmpField) => FORMS[field].packed || sameItems(items(field, written), items(field, wanted));
   if (!sameItems(others(packet, properties), others(result, now)) || !XMP_FIELDS.every(isAsWanted)) {
     throw new Error("its XMP has a form in which the keywords can't be changed alone");
   }

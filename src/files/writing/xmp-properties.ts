@@ -1,8 +1,16 @@
-import { SaxesParser, type SaxesTagNS } from "saxes";
+import type { SaxesTagNS } from "saxes";
+import { xmlParser } from "../xml.ts";
 
 // Finds where an XMP packet's properties stand in its text, so that one can change while every other byte stays.
 
 export const RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+
+/** An element or an attribute, which then counts as a child of its element. */
+export interface Element {
+  local: string;
+  text: string;
+  children: Element[];
+}
 
 export interface Property {
   uri: string;
@@ -17,6 +25,8 @@ export interface Property {
   container?: string;
   /** Each item's value, and its XML as written. A simple value is one item without XML. */
   items: { value: string; language?: string; xml?: string }[];
+  /** All that is inside it, where that was asked for. */
+  tree?: Element;
 }
 
 export interface Packet {
@@ -44,7 +54,7 @@ function masked(text: string): string {
 }
 
 function attributesIn(text: string, start: number, end: number, tag: SaxesTagNS): Property[] {
-  return [...text.slice(start, end).matchAll(/\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/g)].flatMap((found) => {
+  return [...text.slice(start, end).matchAll(/(?<!\s)\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/g)].flatMap((found) => {
     const { uri, local, name, value } = tag.attributes[found[1]];
     if (uri === RDF || uri === "" || name.startsWith("xml")) return [];
     const from = start + found.index;
@@ -52,10 +62,14 @@ function attributesIn(text: string, start: number, end: number, tag: SaxesTagNS)
   });
 }
 
-/** Throws where the text isn't well-formed XML with RDF in it. */
-export function findProperties(packet: string): Packet {
+function elementOf({ local, attributes }: SaxesTagNS): Element {
+  const children = Object.values(attributes).map(({ local, value }) => ({ local, text: value, children: [] }));
+  return { local, text: "", children };
+}
+
+/** Throws where the text isn't well-formed XML with RDF in it. Properties of the namespace `whole` get their `tree`. */
+export function findProperties(packet: string, whole: string): Packet {
   const text = masked(packet);
-  const parser = new SaxesParser({ xmlns: true });
   const tagStart = () => text.lastIndexOf("<", parser.position - 1);
   const properties: Property[] = [];
   let rdf: Packet["rdf"] | undefined;
@@ -63,17 +77,17 @@ export function findProperties(packet: string): Packet {
   let property: Property;
   // Depth below rdf:RDF: 1 is a description, 2 a property, 3 a list and 4 an item.
   let [depth, itemStart, value] = [-1, 0, ""];
+  const branch: Element[] = [];
   const addText = (piece: string) => {
     value += piece;
+    if (branch.length > 0) branch[branch.length - 1].text += piece;
   };
-  parser.on("text", addText);
-  parser.on("cdata", addText);
-  parser.on("opentag", (tag) => {
+  const open = (tag: SaxesTagNS) => {
     if (depth < 0 && (tag.uri !== RDF || tag.local !== "RDF")) return;
     if (++depth <= 4) value = "";
     if (depth === 1) {
       about ||= Object.values(tag.attributes).find(({ local }) => local === "about")?.value ?? "";
-      properties.push(...attributesIn(text, tagStart(), parser.position, tag));
+      for (const attribute of attributesIn(text, tagStart(), parser.position, tag)) properties.push(attribute);
     } else if (depth === 2) {
       const own = Object.values(tag.attributes).filter(({ name }) => name.startsWith("xmlns"));
       const declarations = own.map(({ name, value }) => ` ${name}="${escaped(value)}"`).join("");
@@ -81,9 +95,16 @@ export function findProperties(packet: string): Packet {
       properties.push(property);
     } else if (depth === 3) property.container = tag.local;
     else if (depth === 4) itemStart = tagStart();
-  });
-  parser.on("closetag", (tag) => {
+    if (branch.length > 0 || (depth === 2 && tag.uri === whole)) {
+      const element = elementOf(tag);
+      branch.at(-1)?.children.push(element);
+      property.tree ??= element;
+      branch.push(element);
+    }
+  };
+  const close = (tag: SaxesTagNS) => {
     if (depth < 0) return;
+    branch.pop();
     const end = parser.position;
     if (depth === 4)
       property.items.push({ value, language: tag.attributes["xml:lang"]?.value, xml: packet.slice(itemStart, end) });
@@ -92,7 +113,8 @@ export function findProperties(packet: string): Packet {
       if (!property.container && value.trim()) property.items.push({ value });
     } else if (depth === 0) rdf = { name: tag.name, start: tag.isSelfClosing ? end - 2 : tagStart(), end };
     depth--;
-  });
+  };
+  const parser = xmlParser({ open, close, text: addText });
   parser.write(text).close();
   if (!rdf) throw new SyntaxError("it holds no XMP");
   return { properties, rdf, about };
