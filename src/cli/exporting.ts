@@ -9,6 +9,9 @@ function warnOfStock({ incomplete, notes, private: withheld, suggestedCategories
   for (const { file, reason } of incomplete) warn(`Would be refused: ${file}: ${reason}`);
   for (const { file, reason } of notes) warn(`Note: ${file}: ${reason}`);
   for (const one of withheld) warn(`Private, so left out: ${keywordText(one)} (${counted(one.pictures, "picture")})`);
+  for (const heading of new Set(withheld.flatMap(({ heading }) => heading?.join("|") ?? []))) {
+    warn(`If "${heading}" is only a heading, name it in kith keywords --public, and what is under it is exported`);
+  }
   if (suggestedCategories > 0) {
     warn(
       `Kith chose the category of ${counted(suggestedCategories, "row")}; set another with: kith describe --category`,

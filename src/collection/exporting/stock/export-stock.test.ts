@@ -78,6 +78,20 @@ test("no private keyword reaches a stock export, by any route", async () => {
   expect(withheld).toBeGreaterThan(10);
 });
 
+test("a heading in brackets holds its branch back until it is made public, and is never exported", async () => {
+  const { photos, at, write } = await library({ "p.jpg": jpegWith() });
+  await photos.index({ folders: [at()], vocabulary: write("words.txt", "Sea\n\t[What]\n\t\twave\n\t\t[Uli]\n") });
+  await photos.accept({ paths: [at()], keyword: ["wave", "Uli"] });
+  await photos.describe({ paths: [at()], title: "What a day" });
+  expect((await photos.export({ format: "adobe-stock" })).stock.private).toEqual([
+    { keyword: "wave", path: ["Sea", "What", "wave"], pictures: 1, heading: ["Sea", "What"] },
+    { keyword: "Uli", path: ["Sea", "What", "Uli"], pictures: 1 },
+  ]);
+  await photos.editKeywords({ public: ["What"] });
+  const [row] = rowsOf((await photos.export({ format: "adobe-stock" })).text);
+  expect([row.Title, row.Keywords.split(/, ?/)]).toEqual(["What a day", ["wave", "Sea"]]);
+});
+
 test("an export of over 5,000 rows is split, and never replaces a file that wasn't named", async () => {
   const space = workspace();
   const count = 5_010;

@@ -27,8 +27,8 @@ export interface StockReport {
   incomplete: Skipped[];
   /** Where a row differs from the catalog, and what else to know before uploading. */
   notes: Skipped[];
-  /** The keywords that were left out, and from how many pictures. */
-  private: (NamedKeyword & { pictures: number })[];
+  /** The keywords that were left out, and from how many pictures. `heading` is the imported one that makes it private. */
+  private: (NamedKeyword & { pictures: number; heading?: string[] })[];
   /** How many rows have a category that Kith chose. */
   suggestedCategories: number;
   /** The files that were written: more than one where the agency limits their size. */
@@ -99,7 +99,10 @@ async function gatherRows(context: Context, catalog: Catalog, { agency, files, .
       }
     }
   }
-  report.private = Array.from(words.withheld, ([{ path }, pictures]) => ({ ...named(path), pictures }));
+  report.private = Array.from(words.withheld, ([keyword, pictures]) => {
+    const heading = words.headingOver(keyword)?.path;
+    return { ...named(keyword.path), pictures, ...(heading && { heading }) };
+  });
   return { lines, skipped, report };
 }
 

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog.ts";
-import { flagHolder, type Keyword, named, readKeywords } from "../../../catalog/keywords.ts";
+import { currentKeyword, flagHolder, type Keyword, named, readKeywords } from "../../../catalog/keywords.ts";
 import { keywordsOf } from "../../../catalog/pictures.ts";
 import { chosenOrder, inOrder } from "../../../catalog/texts.ts";
 import { prompt } from "../../../keywords/vocabulary.ts";
@@ -19,12 +19,16 @@ export class StockWords {
   readonly #catalog: Catalog;
   readonly #tree: Map<number, Keyword>;
   readonly #hidden: Set<Keyword>;
+  /** Marked "not for export" by their source, and so never added as ancestors, even once they are made public. */
+  readonly #headings: Set<number>;
   readonly #public = new Map<Keyword, boolean>();
   readonly #vectors = new Map<Keyword, Float32Array>();
 
   constructor(catalog: Catalog) {
     this.#catalog = catalog;
     this.#tree = readKeywords(catalog);
+    const unexported = catalog.column<number>("SELECT keyword FROM terms WHERE said ->> 'private'");
+    this.#headings = new Set(unexported.map((id) => currentKeyword(catalog, id)));
     ({ hidden: this.#hidden, privacy: this.privacy } = privacyOf(this.#tree));
   }
 
@@ -60,9 +64,16 @@ export class StockWords {
     // Nearer ancestors say more, so they come first.
     for (let level = 0; lines.some((line) => level < line.length); level++) {
       const row = lines.flatMap((line) => line[level] ?? []).filter((keyword) => this.#isPublic(keyword));
-      words.push(...row.map(nameOf), ...row.flatMap((keyword) => this.#synonymsOf(keyword)));
+      const shown = row.filter(({ id }) => level === 0 || !this.#headings.has(id));
+      words.push(...shown.map(nameOf), ...shown.flatMap((keyword) => this.#synonymsOf(keyword)));
     }
     return [...new Set(words)];
+  }
+
+  /** The heading from another app that alone makes a keyword private, which that app would export. */
+  headingOver(keyword: Keyword): Keyword | undefined {
+    const holder = flagHolder(this.#tree, keyword, "private");
+    return holder && holder !== keyword && this.#headings.has(holder.id) ? holder : undefined;
   }
 
   #keywordsOf(picture: number): Keyword[] {
