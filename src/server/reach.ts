@@ -1,8 +1,9 @@
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { HTTPException } from "hono/http-exception";
 import type { z } from "zod";
 import { isUnder } from "../catalog/paths.ts";
+import { absolute, isInBucket } from "../files/address.ts";
 import { jsonSchemaOf, type Verb, type VerbName } from "./verbs.ts";
 
 type Options = Record<string, unknown>;
@@ -26,7 +27,7 @@ export class Reach {
   }
 
   #holds(path: string): boolean {
-    return [...this.folders, this.#uploads].some((folder) => isUnder(resolve(path), folder));
+    return [...this.folders, this.#uploads].some((folder) => isUnder(absolute(path), folder));
   }
 
   /** Refuses options that name anything outside, and narrows those that would mean the whole catalog. */
@@ -62,7 +63,8 @@ export class Reach {
   /** A result without what lies outside: list items that name such a path go, and so do other fields that do. */
   screen(result: unknown): unknown {
     const screened = (value: unknown, inList: boolean): unknown => {
-      if (typeof value === "string") return isAbsolute(value) && !this.#holds(value) ? OUTSIDE : value;
+      if (typeof value === "string")
+        return (isAbsolute(value) || isInBucket(value)) && !this.#holds(value) ? OUTSIDE : value;
       if (Array.isArray(value)) return value.map((item) => screened(item, true)).filter((item) => item !== OUTSIDE);
       if (typeof value !== "object" || value === null) return value;
       const fields = Object.entries(value).map(([key, field]) => [

@@ -4,12 +4,12 @@ import { statSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
-import { resolve } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
 import { indexOptions } from "../collection/indexing/options.ts";
 import { checked, pathOption } from "../collection/options.ts";
 import { KithError, reasonOf } from "../errors.ts";
+import { absolute, isInBucket } from "../files/address.ts";
 import type { Collection } from "../index.ts";
 import { createApp } from "./app.ts";
 import { indexInBackground } from "./background-indexing.ts";
@@ -59,14 +59,15 @@ function listeningError(error: unknown, host: string, port: number): KithError {
 /** Serves the web app and the HTTP API. */
 export async function serve(collection: Collection, options?: ServeOptions): Promise<Server> {
   const { host, port, onProgress, onIndexed, onError, ...given } = checked(serveOptions, options);
-  const folders = given.folders.map((folder) => resolve(folder));
+  const folders = given.folders.map((folder) => absolute(folder));
   const token = given.token ?? (isLoopback(host) ? undefined : randomBytes(24).toString("base64url"));
   if (token && folders.length === 0) {
     throw new KithError("usage", "A shared server reaches only the folders that it is given", "name at least one");
   }
   const known = (await collection.status()).folders.map(({ path }) => path);
   const absent = folders.find(
-    (folder) => !known.includes(folder) && !statSync(folder, { throwIfNoEntry: false })?.isDirectory(),
+    (folder) =>
+      !known.includes(folder) && !isInBucket(folder) && !statSync(folder, { throwIfNoEntry: false })?.isDirectory(),
   );
   if (absent) throw new KithError("not-found", `The folder ${absent} doesn't exist`, "check the path");
 

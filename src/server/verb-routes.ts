@@ -1,8 +1,11 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
+import { isUnder } from "../catalog/paths.ts";
 import { checked } from "../collection/options.ts";
 import { KithError } from "../errors.ts";
+import { absolute, isInBucket } from "../files/address.ts";
 import { LIMITS } from "../limits.ts";
 import { idempotency } from "./idempotency.ts";
 import type { Work } from "./jobs.ts";
@@ -36,6 +39,14 @@ async function addShapes({ collection }: Services, result: unknown): Promise<voi
   for (const [i, item] of named.entries()) item.preview = shapes[i];
 }
 
+/** A client may refresh a bucket's folder that the catalog has, and never chooses where the server connects. */
+async function refuseNewBuckets({ collection }: Services, folders: string[] = []): Promise<void> {
+  const named = folders.filter(isInBucket).map((folder) => absolute(folder));
+  const known = named.length > 0 ? (await collection.status()).folders : [];
+  if (named.every((folder) => known.some(({ path }) => isUnder(folder, path)))) return;
+  throw new HTTPException(403, { message: "A bucket can't be added over HTTP; add it with the kith command." });
+}
+
 const isIterable = (value: unknown): value is AsyncIterable<unknown> | unknown[] =>
   Array.isArray(value) || Symbol.asyncIterator in Object(value);
 
@@ -46,6 +57,7 @@ function route(services: Services, name: VerbName, verb: Verb) {
     const given = await optionsIn(http);
     checked(schema, given);
     const { offset, count = Infinity } = checked(pageOptions, http.req.query());
+    if (name === "index") await refuseNewBuckets(services, given.folders as string[] | undefined);
     const options = reach?.confine(name, verb, given) ?? given;
     let more = false;
 

@@ -51,7 +51,7 @@ export const VERBS: Record<VerbName, Verb> = {
     options: indexOptions,
     answer: "IndexReport",
     changes: true,
-    local: ["watch"],
+    local: ["watch", "queue"],
     // A table or a vocabulary may speak of any picture.
     scope: ({ table, lightroom, vocabulary, closed }) =>
       (table ?? lightroom ?? vocabulary ?? closed) === undefined ? "folders" : "catalog",
