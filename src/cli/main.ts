@@ -1,6 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { explained, KithError } from "../errors.ts";
+import { DEVICES } from "../model/location.ts";
 import { PACKAGE } from "../package-file.ts";
 import { addDecidingCommands } from "./deciding.ts";
 import { addDescribingCommands } from "./describing.ts";
@@ -25,6 +26,11 @@ const program = new Command("kith")
   .version(PACKAGE.version)
   .option("--catalog <folder>", "the catalog to use (default: KITH_CATALOG, or one in your data directory)")
   .option("--model-folder <folder>", "take the model from a folder, not from the Hugging Face hub")
+  .addOption(
+    new Option("--device <name>", "where pictures go through the network (default: KITH_DEVICE, or auto)").choices(
+      DEVICES,
+    ),
+  )
   .option("--json", "print one JSON object a line")
   .addHelpText(
     "after",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { locateCatalog } from "../catalog/catalog.ts";
 import { explained, KithError } from "../errors.ts";
-import { locateModel } from "../model/location.ts";
+import { DEVICES, locateModel } from "../model/location.ts";
 import type { BrowseOptions, Folder, Listed } from "./browsing/browse.ts";
 import type { Preview, PreviewOptions, Shape } from "./browsing/preview.ts";
 import type { Context, Settings } from "./context.ts";
@@ -36,6 +36,8 @@ const openOptions = z.strictObject({
   models: pathOption.optional(),
   /** A copy of the published model to use in place of the hub. By default `KITH_MODEL_FOLDER`. */
   modelFolder: pathOption.optional(),
+  /** Where pictures go through the network. By default `KITH_DEVICE`, or else "auto": on a GPU if that is faster. */
+  device: z.enum(DEVICES).optional(),
 });
 
 export type OpenOptions = z.input<typeof openOptions>;

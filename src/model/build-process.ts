@@ -5,6 +5,7 @@ import { withLock } from "../system/lock.ts";
 import { fetchPiece } from "./download.ts";
 import { type Build, builtFile, graphFile, type ModelLocation, RANGES_FILE } from "./location.ts";
 import { Int8Layers, saturationProbe } from "./network/int8-layers.ts";
+import { Layers } from "./network/layers.ts";
 import { publishedParameters } from "./network/parameters.ts";
 import { towerGraph } from "./network/towers.ts";
 import { PIECES, publishedTensors } from "./published.ts";
@@ -37,7 +38,9 @@ async function build(location: ModelLocation, wanted: Build): Promise<void> {
   );
   await buildOnce(graphFile(location, wanted), (file) => {
     const parameters = publishedParameters(publishedTensors(location, tower), tower);
-    const layers = new Int8Layers(parameters, JSON.parse(readFileSync(RANGES_FILE, "utf8"))[tower]);
+    const layers = wanted.forGpu
+      ? new Layers(parameters)
+      : new Int8Layers(parameters, JSON.parse(readFileSync(RANGES_FILE, "utf8"))[tower]);
     writeFileSync(file, towerGraph(layers, tower).serialise(), { flush: true });
   });
 }

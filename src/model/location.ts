@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
+import { argumentError } from "../errors.ts";
 import { packageFile } from "../package-file.ts";
 import type { Tower } from "./shape.ts";
 
@@ -43,21 +44,29 @@ export function jointFingerprint(): string {
   return pictureRecipes()[0].fingerprint;
 }
 
+export const DEVICES = ["auto", "cpu", "gpu"] as const;
+export type Device = (typeof DEVICES)[number];
+
 export interface ModelLocation {
   /** The folder that holds the published files and what Kith builds from them. */
   cache: string;
   /** Where missing files come from: a URL, or a folder with model.safetensors and tokenizer.json. */
   source: string;
+  /** Where the picture tower runs. */
+  device: Device;
 }
 
-export function locateModel(options: { models?: string; modelFolder?: string } = {}): ModelLocation {
-  const { KITH_MODELS, KITH_MODEL_FOLDER, HF_ENDPOINT } = process.env;
+export function locateModel(options: { models?: string; modelFolder?: string; device?: Device } = {}): ModelLocation {
+  const { KITH_MODELS, KITH_MODEL_FOLDER, KITH_DEVICE, HF_ENDPOINT } = process.env;
+  const device = options.device ?? DEVICES.find((name) => name === (KITH_DEVICE?.trim().toLowerCase() || "auto"));
+  if (!device) throw argumentError("KITH_DEVICE", "auto, cpu or gpu", KITH_DEVICE);
   const models = options.models || KITH_MODELS || join(envPaths("kith", { suffix: "" }).cache, "models");
   const folder = options.modelFolder || KITH_MODEL_FOLDER;
   const hub = (HF_ENDPOINT || "https://huggingface.co").replace(/\/$/, "");
   return {
     cache: resolve(models, `siglip2-${REVISION.slice(0, 8)}`),
     source: folder ? resolve(folder) : `${hub}/${REPOSITORY}/resolve/${REVISION}`,
+    device,
   };
 }
 
@@ -70,8 +79,10 @@ export function builtFile(location: ModelLocation, name: string, fingerprint = j
 export interface Build {
   tower: Tower;
   recipe?: string;
+  /** In float32, since GPU providers lack the 8-bit products. */
+  forGpu?: boolean;
 }
 
-export function graphFile(location: ModelLocation, { tower, recipe = modelFingerprint() }: Build): string {
-  return builtFile(location, `${tower}.onnx`, tower === "picture" ? recipe : undefined);
+export function graphFile(location: ModelLocation, { tower, recipe = modelFingerprint(), forGpu }: Build): string {
+  return builtFile(location, `${tower}${forGpu ? "-gpu" : ""}.onnx`, tower === "picture" ? recipe : undefined);
 }

@@ -19,3 +19,10 @@ export function startSession(graph: string | Uint8Array, threads: number, unsign
     extra: { session: { x64quantprecision: unsignedWeights ? "1" : "0", force_spinning_stop: "1" } },
   });
 }
+
+/** Loads a graph onto a GPU: through CUDA where its libraries are installed, and otherwise through WebGPU. */
+export function startGpuSession(graph: string | Uint8Array): Promise<Session> {
+  const start = (provider: string) =>
+    runtime.InferenceSession.create(graph as string, { executionProviders: [provider], intraOpNumThreads: 1 });
+  return start("cuda").catch(() => start("webgpu"));
+}

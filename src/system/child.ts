@@ -44,11 +44,12 @@ export class Child<Api extends object> {
   readonly #exited: Promise<void>;
   #calls = 0;
 
-  constructor(entry: string, callbacks: object = {}, env: NodeJS.ProcessEnv = {}) {
+  /** `quiet` drops what it prints, for native code that can't be told to keep still. */
+  constructor(entry: string, callbacks: object = {}, { env = {}, quiet = false } = {}) {
     this.#process = fork(packageFile(`dist/${entry}.js`), {
       serialization: "advanced",
       execArgv: [],
-      stdio: ["ignore", "ignore", "inherit", "ipc"],
+      stdio: ["ignore", "ignore", quiet ? "ignore" : "inherit", "ipc"],
       // ONNX Runtime's Linux build uploads telemetry unless this is set before it loads.
       env: { ...process.env, ...env, ORT_DISABLE_TELEMETRY: "1" },
     });

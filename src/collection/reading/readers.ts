@@ -2,6 +2,8 @@ import { availableParallelism } from "node:os";
 import pLimit, { type LimitFunction } from "p-limit";
 import { Catalog } from "../../catalog/catalog.ts";
 import { contentOf, isEmbedded, type Space } from "../../catalog/vectors.ts";
+import { Gpu } from "../../model/gpu/gpu.ts";
+import { likelyDevice } from "../../model/gpu/verdict.ts";
 import type { ModelLocation } from "../../model/location.ts";
 import { TowerBuilder } from "../../model/prepare.ts";
 import type { OnProgress } from "../../progress.ts";
@@ -11,7 +13,8 @@ import type { Callbacks, PictureApi, PictureReading, Rendering } from "./picture
 
 /** One run a core is the fastest, but each process holds the model, so on a larger machine runs share cores. */
 const MOST_PROCESSES = 4;
-const PICTURES_A_PROCESS = 4;
+/** Those that are decoded go through the network together, and a GPU needs larger batches to be kept busy. */
+const PICTURES_A_PROCESS = { cpu: 4, gpu: 16 };
 
 interface Reader {
   child: Child<PictureApi>;
@@ -27,17 +30,20 @@ export class PictureReaders {
   readonly #folder: string;
   readonly #catalog?: Catalog;
   readonly #threads: number;
+  readonly #share: number;
   readonly #model: ModelLocation;
   readonly #builder: TowerBuilder;
   readonly #queue: LimitFunction;
   readonly #retries = pLimit(1);
   #readers: Reader[] = [];
+  #foundGpu?: Promise<void>;
   #closings = 0;
 
   /** With a bare folder, which holds the tuned towers, every picture is embedded in the spaces that are asked for. */
   constructor(catalog: Catalog | { folder: string }, model: ModelLocation, cores = availableParallelism()) {
     const processes = Math.min(cores, MOST_PROCESSES);
-    this.capacity = processes * PICTURES_A_PROCESS;
+    this.#share = PICTURES_A_PROCESS[likelyDevice(model)];
+    this.capacity = processes * this.#share;
     this.#threads = Math.floor(cores / processes);
     this.#queue = pLimit(this.capacity);
     this.#folder = catalog.folder;
@@ -89,7 +95,7 @@ export class PictureReaders {
 
   #freeReader(): Reader {
     this.#readers = this.#readers.filter(({ child }) => !child.ended).sort((a, b) => a.load - b.load);
-    if (this.#readers[0]?.load < PICTURES_A_PROCESS) return this.#readers[0];
+    if (this.#readers[0]?.load < this.#share) return this.#readers[0];
     this.#readers.unshift({ child: this.#startChild(), load: 0 });
     return this.#readers[0];
   }
@@ -109,11 +115,13 @@ export class PictureReaders {
       },
     };
     // glibc otherwise keeps an arena for each thread, and freed pictures fragment them.
-    return new Child("collection/reading/picture-process", callbacks, { MALLOC_ARENA_MAX: "2" });
+    return new Child("collection/reading/picture-process", callbacks, { env: { MALLOC_ARENA_MAX: "2" } });
   }
 
-  /** Fetches and builds the picture tower for these spaces, if the cache lacks it. */
-  prepare(spaces = this.#catalog ? [currentSpace(this.#catalog)] : []): Promise<void> {
+  /** Fetches and builds the picture tower for these spaces, if the cache lacks it. A GPU that was asked for must be there. */
+  async prepare(spaces = this.#catalog ? [currentSpace(this.#catalog)] : []): Promise<void> {
+    if (this.#model.device === "gpu") this.#foundGpu ??= Gpu.open().then((gpu) => gpu.stop());
+    await this.#foundGpu;
     const recipe = spaces.find(({ name }) => name === ORIGINAL)?.generation;
     return this.#builder.prepare({ tower: "picture", recipe }, (progress) => this.onProgress?.(progress));
   }
