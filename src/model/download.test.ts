@@ -18,7 +18,7 @@ async function startHub() {
     const [start, last] = request.headers.range.match(/\d+/g).map(Number);
     hub.starts.push(start);
     const body = published.subarray(start, last + 1);
-    response.writeHead(hub.status, { "content-length": body.length });
+    response.writeHead(hub.status, { "content-length": body.length, ratelimit: '"resolvers";r=0;t=1' });
     if (body.length <= hub.allowance) response.end(body);
     else response.write(body.subarray(0, hub.allowance), () => setTimeout(() => response.destroy(), 50));
   }).listen(0, "127.0.0.1");
@@ -50,6 +50,16 @@ it("says what to do when the hub fails, and resumes in a later run", async () =>
   hub.status = 206;
   expect(readFileSync(await fetchPiece(location, piece)).equals(wanted)).toBe(true);
   expect(new Set(hub.starts)).toEqual(new Set([6_000]));
+});
+
+it("waits for as long as the hub's rate limit says", async () => {
+  const hub = await startHub();
+  hub.status = 429;
+  const resetAfterWait = ({ stage }) => {
+    if (stage.startsWith("Waiting 1 s")) hub.status = 206;
+  };
+  await fetchPiece({ cache: workspace().path("models"), source: hub.source }, piece, resetAfterWait);
+  expect(hub.starts).toEqual([1_000, 1_000]);
 });
 
 it("starts again when what it resumed was rubbish", async () => {

@@ -22,6 +22,9 @@ export interface Piece {
 const ATTEMPTS = 3;
 const OTHER_SOURCE = `or download ${REPOSITORY} elsewhere and name its folder in KITH_MODEL_FOLDER`;
 
+/** The hub counts each address's requests in windows of this length, and says when the current one ends. */
+const LONGEST_WAIT_SECONDS = 300;
+
 const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 async function openSource(source: string, piece: Piece, from: number): Promise<AsyncIterable<Uint8Array>> {
@@ -38,7 +41,12 @@ async function openSource(source: string, piece: Piece, from: number): Promise<A
   const whole = response.status === 200 && from === 0 && response.headers.get("content-length") === `${piece.end}`;
   if (response.body && (response.status === 206 || whole)) return response.body;
   await response.body?.cancel();
-  throw new Error(response.ok ? "the server doesn't send parts of files" : `the server answered ${response.status}`);
+  const error = new Error(
+    response.ok ? "the server doesn't send parts of files" : `the server answered ${response.status}`,
+  );
+  const reset = response.status === 429 && /\bt=(\d+)/.exec(response.headers.get("ratelimit") ?? "")?.[1];
+  const seconds = Number(reset || response.headers.get("retry-after")) || 0;
+  throw Object.assign(error, { waitSeconds: Math.min(seconds, LONGEST_WAIT_SECONDS) });
 }
 
 async function complete(partial: string, source: string, piece: Piece, onProgress?: OnProgress): Promise<void> {
@@ -71,7 +79,9 @@ async function complete(partial: string, source: string, piece: Piece, onProgres
           step,
         );
       }
-      await setTimeout(failures * 500);
+      const { waitSeconds = 0 } = error as { waitSeconds?: number };
+      if (waitSeconds > 0) onProgress?.({ stage: `Waiting ${waitSeconds} s, as the model's server asks`, done: 0 });
+      await setTimeout(1000 * waitSeconds + failures * 500);
     }
   }
 }
