@@ -30,6 +30,8 @@ export class Catalog {
     }
     this.database = new Database(join(folder, "catalog.sqlite"), { timeout: 60_000 });
     try {
+      // On macOS, a plain flush stops at the drive's own cache, and a power cut could lose or reorder what is there.
+      this.database.exec("PRAGMA fullfsync = ON");
       if (this.#format(migrations) < migrations.length) this.#migrate(migrations);
       this.database.exec(
         "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 67108864",

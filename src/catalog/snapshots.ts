@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { KithError } from "../errors.ts";
+import { explained, KithError } from "../errors.ts";
 import type { Catalog } from "./catalog.ts";
 import { editDurably } from "./durable.ts";
 import { newPicture } from "./identity.ts";
@@ -26,8 +26,20 @@ export function listSnapshots(catalog: Catalog): string[] {
     .map((name) => join(folderOf(catalog), name));
 }
 
-/** Renews today's snapshot if it is due, and drops the oldest. */
+/**
+ * Renews today's snapshot if it is due, and drops the oldest. Where the disk refuses, the next decision tries again:
+ * this one is made by now, and a user who was told that an undo had failed would go on to undo another step.
+ */
 export function takeSnapshot(catalog: Catalog): void {
+  try {
+    renewSnapshot(catalog);
+  } catch (error) {
+    const isHeldOpen = (error as NodeJS.ErrnoException).code === "EBUSY";
+    if (!isHeldOpen && (explained(error) as KithError).code !== "disk") throw error;
+  }
+}
+
+function renewSnapshot(catalog: Catalog): void {
   // The time of the first action names the log, so that a new catalog never rotates away a lost one's snapshots.
   const log = catalog.value<number>("SELECT time FROM actions ORDER BY id LIMIT 1");
   if (log === undefined) return;

@@ -53,7 +53,9 @@ export function updateSources(before: Sources, readings: Partial<Record<SourceNa
     const [now, earlier] = [[...(items.get(name) ?? [])], [...(itemsBefore.get(name) ?? [])]];
     const removed = [...(before[name]?.overrules ?? []), ...earlier].filter((item) => addedBy(item).length === 0);
     // The first time that an XMP sidecar has keywords, a caption or a title, they replace the embedded ones.
-    const isFirst = (kind: string) => now.some((item) => item[0] === kind) && !earlier.some((item) => item[0] === kind);
+    const speaksOf = (kind: string, said: string[], source?: Partial<Description>) =>
+      (kind === "k" && source?.cleared) || said.some((item) => item[0] === kind);
+    const isFirst = (kind: string) => speaksOf(kind, now, after[name]) && !speaksOf(kind, earlier, before[name]);
     const replaced = [...(isXmp(name) ? (items.get("embedded") ?? []) : [])].filter(
       (item) => isFirst(item[0]) && heldBy(item).length === 1,
     );

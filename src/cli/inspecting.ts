@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Picture, Status } from "../index.ts";
+import type { Picture, Reembedding, Status } from "../index.ts";
 import { AGENCIES, AGENCY_NAMES } from "../stock/categories.ts";
 import { counted, keywordText, print, printPath } from "./output.ts";
 import { action, examples } from "./session.ts";
@@ -31,11 +31,18 @@ function printPicture(picture: Picture): void {
   printField("also", ...copies);
 }
 
+function reembeddingText({ done, total, offline, example }: Reembedding): string {
+  const stand = `a newer one has read ${done.toLocaleString("en")} of ${counted(total, "picture")}`;
+  const waiting = offline > 0 ? `; connect or forget the ${offline.toLocaleString("en")} offline` : "";
+  return `${stand}${example && done > 0 ? `, but not ${example}` : ""}${waiting}; run: kith index`;
+}
+
 function printStatus({
   catalog,
   pictures,
   keyworded,
   outdated,
+  reembedding,
   keywords,
   files,
   unwritten,
@@ -50,6 +57,7 @@ function printStatus({
   const states = Object.entries(files).filter(([, count]) => count > 0);
   printField("files", states.map(([state, count]) => `${count.toLocaleString("en")} ${state}`).join(", "));
   if (outdated > 0) printField("outdated", `${counted(outdated, "picture")} read by an earlier model; run: kith index`);
+  if (reembedding) printField("model", reembeddingText(reembedding));
   for (const { path, state, files } of folders) {
     printField("folder", `${path} (${counted(files, "file")}${state === "online" ? "" : `, ${state}`})`);
   }

@@ -5,6 +5,7 @@ import { countPictures } from "../catalog/pictures.ts";
 import { type Root, readRoots, type Skipped } from "../catalog/roots.ts";
 import { countUnwritten } from "../catalog/verdicts.ts";
 import type { Context } from "./context.ts";
+import { type Reembedding, reembeddingOf } from "./reembedding/backlog.ts";
 
 export interface Status {
   catalog: string;
@@ -14,6 +15,8 @@ export interface Status {
   keyworded: number;
   /** Pictures that only an earlier model has read. They are left out of results until they are indexed again. */
   outdated: number;
+  /** Only while the catalog has yet to switch to a newer model. Everything works meanwhile. */
+  reembedding?: Reembedding;
   /** Distinct keywords in use. */
   keywords: number;
   /** Decisions that `write` has yet to put into files. */
@@ -26,7 +29,8 @@ export interface Status {
   skipped: Skipped[];
 }
 
-export function status({ catalog, original }: Context): Status {
+export function status(context: Context): Status {
+  const { catalog, original } = context;
   const count = (rows: string, ...values: unknown[]) =>
     catalog.value(`SELECT count(*) FROM ${rows}`, ...values) as number;
   const filesIn = (path: string) =>
@@ -43,6 +47,7 @@ export function status({ catalog, original }: Context): Status {
         "pictures WHERE content AND NOT EXISTS (SELECT 1 FROM vectors WHERE content = pictures.content AND space = ?)",
         original.id,
       ),
+      reembedding: reembeddingOf(context),
       keywords: count(
         "keywords WHERE EXISTS (SELECT 1 FROM picture_keywords WHERE keyword = id AND origin != 'rejected')",
       ),

@@ -3,6 +3,7 @@ import { teachersChangedSince, teachingPictures } from "../../catalog/teaching.t
 import type { Space } from "../../catalog/vectors.ts";
 import { type Lesson, learn } from "../../keywords/learn.ts";
 import type { Vocabulary } from "../../keywords/vocabulary.ts";
+import { jointFingerprint } from "../../model/location.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
 import type { Learner } from "../learning.ts";
@@ -27,9 +28,8 @@ interface Stored {
 }
 
 const NAME = "keywords";
-const versionOf = ({ original }: Context, tuned?: Space) => `2 ${original.generation} ${tuned?.generation ?? ""}`;
-const storedFor = (context: Context, tuned?: Space) =>
-  readLearned<Stored>(context.catalog, NAME, versionOf(context, tuned));
+const versionOf = (tuned?: Space) => `2 ${jointFingerprint()} ${tuned?.generation ?? ""}`;
+const storedFor = (context: Context, tuned?: Space) => readLearned<Stored>(context.catalog, NAME, versionOf(tuned));
 
 /** The vocabulary and the keyworded pictures as they are now. */
 export async function openArchive(context: Context, tuned?: Space, onProgress?: OnProgress, typical?: number) {
@@ -86,5 +86,5 @@ export const learnKeywords: Learner = async (context, { force }, onProgress) => 
     onProgress,
   });
   const value: Stored = { lesson, typical: archive.typical, revision, teachers, words };
-  storeLearned(catalog, NAME, versionOf(context, tuned), value);
+  storeLearned(catalog, NAME, versionOf(tuned), value);
 };

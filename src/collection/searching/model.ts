@@ -3,6 +3,7 @@ import { readLearned, storeLearned } from "../../catalog/learned.ts";
 import { countUpTo, pictureVectors, samplePictures } from "../../catalog/sampling.ts";
 import type { Space } from "../../catalog/vectors.ts";
 import { builtInConcepts } from "../../model/concepts.ts";
+import { jointFingerprint } from "../../model/location.ts";
 import { WIDTH } from "../../model/shape.ts";
 import { bytesFor, type Codes } from "../../retrieval/codes.ts";
 import type { Iibp } from "../../retrieval/model.ts";
@@ -35,18 +36,18 @@ export interface CodedPictures {
 
 const NAME = "search";
 /** A profile has a number for each built-in concept, so another list needs another fit. */
-const versionOf = ({ original }: Context) => `1 ${original.generation} ${builtInConcepts().names.length}`;
+const version = () => `1 ${jointFingerprint()} ${builtInConcepts().names.length}`;
 /** Enough for a mean, and quick enough for a search to take for itself. */
 const QUICK_SAMPLE = 256;
 /** Search treats all collections of this many pictures or more alike. */
 const LARGE = 4_000;
 
 export function storedModel(context: Context): SearchModel | undefined {
-  return readLearned(context.catalog, NAME, versionOf(context));
+  return readLearned(context.catalog, NAME, version());
 }
 
 export function storeModel(context: Context, model: SearchModel): void {
-  storeLearned(context.catalog, NAME, versionOf(context), model);
+  storeLearned(context.catalog, NAME, version(), model);
 }
 
 /** Unit vectors, with zeros for a picture that has none. */

@@ -16,7 +16,7 @@ export function Health() {
   const jobs = useRunningJobs();
   const status = answer.data;
   if (!status) return <Pending query={answer} doing="Loading" />;
-  const { pictures, keyworded, keywords, unwritten, conflicts, skipped, outdated } = status;
+  const { pictures, keyworded, keywords, unwritten, conflicts, skipped, outdated, reembedding } = status;
   const figures = {
     Pictures: numeral(pictures),
     "With keywords": percent(keyworded / (pictures || 1)),
@@ -40,6 +40,13 @@ export function Health() {
         <p className="note">
           Pictures that an earlier model read are left out of results ({numeral(outdated)}). Look for changes to read
           them again.
+        </p>
+      )}
+      {reembedding && (
+        <p className="note">
+          A newer model has read {numeral(reembedding.done)} of {numeral(reembedding.total)} pictures, and takes over
+          once it has read them all.
+          {reembedding.offline > 0 && ` It waits for those that are offline (${numeral(reembedding.offline)}).`}
         </p>
       )}
       {conflicts.map(({ id, message }) => (
