@@ -31,10 +31,14 @@ function printPicture(picture: Picture): void {
   printField("also", ...copies);
 }
 
-function reembeddingText({ done, total, offline, example }: Reembedding): string {
-  const stand = `a newer one has read ${done.toLocaleString("en")} of ${counted(total, "picture")}`;
-  const waiting = offline > 0 ? `; connect or forget the ${offline.toLocaleString("en")} offline` : "";
-  return `${stand}${example && done > 0 ? `, but not ${example}` : ""}${waiting}; run: kith index`;
+function printReembedding({ done, total, offline, waitsFor }: Reembedding): void {
+  printField(
+    "model",
+    `a newer one has read ${done.toLocaleString("en")} of ${counted(total, "file")}; run: kith index`,
+  );
+  if (offline > 0)
+    printField("waiting", `for ${counted(offline, "offline file")}; connect the drive, or forget its folder`);
+  if (waitsFor) printField("unread", total - done > 1 ? `${waitsFor} and others` : waitsFor);
 }
 
 function printStatus({
@@ -57,7 +61,7 @@ function printStatus({
   const states = Object.entries(files).filter(([, count]) => count > 0);
   printField("files", states.map(([state, count]) => `${count.toLocaleString("en")} ${state}`).join(", "));
   if (outdated > 0) printField("outdated", `${counted(outdated, "picture")} read by an earlier model; run: kith index`);
-  if (reembedding) printField("model", reembeddingText(reembedding));
+  if (reembedding) printReembedding(reembedding);
   for (const { path, state, files } of folders) {
     printField("folder", `${path} (${counted(files, "file")}${state === "online" ? "" : `, ${state}`})`);
   }

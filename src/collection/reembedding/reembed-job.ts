@@ -9,7 +9,7 @@ import { Context } from "../context.ts";
 import { type Job, WAITING } from "../job.ts";
 import { updateLearning } from "../learning.ts";
 import { readAgain } from "../reading/read-again.ts";
-import { countContents, unread } from "./backlog.ts";
+import { countBacklog, storeBacklog, unread } from "./backlog.ts";
 import { FORMER, formerLock, isNewest, ORIGINAL, setStepLeft, stepLeft, switchTo } from "./generations.ts";
 
 /** It may run for days, and nothing in use sees what it stores, so it takes the catalog's turn only to switch. */
@@ -42,18 +42,23 @@ function relabel({ catalog, original }: Context): boolean {
 /** Reads the files that are at hand with the newest recipe, and says whether that was all of them. */
 async function catchUp(context: Context, next: Space, onProgress: OnProgress): Promise<boolean> {
   const { catalog, original } = context;
-  const condition = unread(original, next.id);
-  const total = catalog.value(`SELECT count(*) FROM files WHERE state = 'online' AND ${condition}`) as number;
+  const condition = unread(original, next);
+  const { waitsFor: _, ...before } = catalog.read(() => countBacklog(catalog, condition));
+  if (before.done === before.total) return true;
+  const total = before.total - before.done - before.offline;
   // Not an edit: no picture changes for those who follow the catalog by revision. Its file may have been forgotten.
   const insert = `INSERT OR IGNORE INTO vectors (content, space, data)
     SELECT :content, ${next.id}, :vector WHERE EXISTS (SELECT 1 FROM files WHERE content = :content)`;
   await readAgain(context, { condition, space: next }, (embedded, done) => {
     catalog.write(() => {
       for (const one of embedded) catalog.run(insert, one);
+      storeBacklog(catalog, { ...before, done: before.done + Math.min(done, total) });
     });
     onProgress({ stage: "Reading pictures with the new model", done, total: Math.max(done, total), unit: "pictures" });
   });
-  return countContents(catalog, condition) === 0;
+  const after = catalog.read(() => countBacklog(catalog, condition));
+  storeBacklog(catalog, after);
+  return after.done === after.total;
 }
 
 async function change(context: Context, inTurn: InTurn, onProgress: OnProgress): Promise<void> {

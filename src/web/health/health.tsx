@@ -44,8 +44,8 @@ export function Health() {
       )}
       {reembedding && (
         <p className="note">
-          A newer model has read {numeral(reembedding.done)} of {numeral(reembedding.total)} pictures, and takes over
-          once it has read them all.
+          A newer model has read {numeral(reembedding.done)} of {numeral(reembedding.total)} files, and takes over once
+          it has read them all.
           {reembedding.offline > 0 && ` It waits for those that are offline (${numeral(reembedding.offline)}).`}
         </p>
       )}
