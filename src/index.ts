@@ -25,6 +25,7 @@ export type { Hit, SearchOptions } from "./collection/searching/search.ts";
 export type { Theme, ThemesOptions } from "./collection/searching/themes.ts";
 export type { Picture, ShowOptions } from "./collection/show.ts";
 export type { Status } from "./collection/status.ts";
+export type { Synced, SyncOptions } from "./collection/sync.ts";
 export type { LearnOptions, LearnReport, TuningReport } from "./collection/tuning/options.ts";
 export type { EditKeywordsOptions, KeywordsEdited } from "./collection/vocabulary/edit.ts";
 export type { KeywordEntry, KeywordsOptions } from "./collection/vocabulary/list.ts";

@@ -16,6 +16,7 @@ import { warn } from "./output.ts";
 import { addSearchingCommands } from "./searching.ts";
 import { addServingCommands } from "./serving.ts";
 import { examples } from "./session.ts";
+import { addSyncCommand } from "./syncing.ts";
 import { addVocabularyCommands } from "./vocabulary.ts";
 import { addWritingCommands } from "./writing.ts";
 
@@ -31,6 +32,8 @@ const program = new Command("kith")
       DEVICES,
     ),
   )
+  .option("--search-url <url>", "search through an OpenSearch cluster (default: KITH_SEARCH_URL, or none)")
+  .option("--search-ca <file>", "the certificate authority of that cluster (default: KITH_SEARCH_CA)")
   .option("--json", "print one JSON object a line")
   .addHelpText(
     "after",
@@ -52,6 +55,7 @@ addExportCommand(program);
 addDuplicatesCommand(program);
 addWritingCommands(program);
 addInspectingCommands(program);
+addSyncCommand(program);
 addServingCommands(program);
 
 // A reader such as `head` may stop listening.

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { locateCatalog } from "../catalog/catalog.ts";
+import { searchClusterOptions, searchClusterSettings } from "../cluster/search/settings.ts";
 import { explained, KithError } from "../errors.ts";
 import { DEVICES, locateModel } from "../model/location.ts";
 import type { BrowseOptions, Folder, Listed } from "./browsing/browse.ts";
@@ -24,6 +25,7 @@ import type { Hit, SearchOptions } from "./searching/search.ts";
 import type { Theme, ThemesOptions } from "./searching/themes.ts";
 import type { Picture, ShowOptions } from "./show.ts";
 import type { Status } from "./status.ts";
+import type { Synced, SyncOptions } from "./sync.ts";
 import type { LearnOptions, LearnReport } from "./tuning/options.ts";
 import type { EditKeywordsOptions, KeywordsEdited } from "./vocabulary/edit.ts";
 import type { KeywordEntry, KeywordsOptions } from "./vocabulary/list.ts";
@@ -38,6 +40,7 @@ const openOptions = z.strictObject({
   modelFolder: pathOption.optional(),
   /** Where pictures go through the network. By default `KITH_DEVICE`, or else "auto": on a GPU if that is faster. */
   device: z.enum(DEVICES).optional(),
+  ...searchClusterOptions,
 });
 
 export type OpenOptions = z.input<typeof openOptions>;
@@ -55,9 +58,10 @@ export class Collection {
 
   /** Opens a catalog, and makes it if there is none. */
   static async open(options?: OpenOptions): Promise<Collection> {
-    const { catalog, ...model } = checked(openOptions, options);
+    const { catalog, ...rest } = checked(openOptions, options);
+    const searchCluster = searchClusterSettings(rest);
     try {
-      return new Collection({ catalog: locateCatalog(catalog), model: locateModel(model) });
+      return new Collection({ catalog: locateCatalog(catalog), model: locateModel(rest), searchCluster });
     } catch (error) {
       throw explained(error);
     }
@@ -190,6 +194,11 @@ export class Collection {
   /** Drops a folder from the catalog. Its files are untouched, and decisions return if it is indexed again. */
   forget(options: ForgetOptions): Promise<Forgotten> {
     return this.#run(async (context) => (await import("./forget.ts")).forget(context, options));
+  }
+
+  /** Brings the search cluster up to date with the catalog, rebuilds its indexes, or removes them. */
+  sync(options?: SyncOptions): Promise<Synced> {
+    return this.#run(async (context) => (await import("./sync.ts")).sync(context, options));
   }
 
   /** Stops running jobs and ends Kith's processes. */

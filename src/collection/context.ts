@@ -4,6 +4,8 @@ import { Catalog } from "../catalog/catalog.ts";
 import { localIndex } from "../catalog/local-index.ts";
 import type { VectorIndex } from "../catalog/vector-index.ts";
 import type { Space } from "../catalog/vectors.ts";
+import type { SearchCluster } from "../cluster/search/search-cluster.ts";
+import type { SearchClusterSettings } from "../cluster/search/settings.ts";
 import { builtFile, type ModelLocation } from "../model/location.ts";
 import { WIDTH } from "../model/shape.ts";
 import { TextCache } from "../model/text-cache.ts";
@@ -15,6 +17,8 @@ import { currentSpace, isNewest } from "./reembedding/generations.ts";
 export interface Settings {
   catalog: string;
   model: ModelLocation;
+  /** Without it, the embedded index finds neighbours. */
+  searchCluster?: SearchClusterSettings;
 }
 
 /** What the verbs work with. Processes and indexes start on first use. */
@@ -34,6 +38,7 @@ export class Context {
   closed = false;
   readonly #indexes = new Map<number, VectorIndex>();
   #sharedTexts?: Database.Database;
+  #searchCluster?: Promise<SearchCluster>;
 
   constructor(settings: Settings) {
     this.settings = settings;
@@ -59,7 +64,20 @@ export class Context {
     return new TextCache(this.queries, this.#sharedTexts);
   }
 
+  /** Only where one was named. Its code loads on first use. */
+  get searchCluster(): Promise<SearchCluster> | undefined {
+    const settings = this.settings.searchCluster;
+    if (settings && !this.#searchCluster) {
+      const code = import("../cluster/search/search-cluster.ts");
+      this.#searchCluster = code.then(({ SearchCluster }) => new SearchCluster(this.catalog, settings, WIDTH));
+      this.#searchCluster.catch(() => {});
+    }
+    return this.#searchCluster;
+  }
+
   index(space = this.original): VectorIndex {
+    const cluster = this.searchCluster;
+    if (cluster) return { search: async (...search) => (await cluster).index(space).search(...search) };
     const index = this.#indexes.get(space.id) ?? localIndex(this.catalog, space, WIDTH);
     this.#indexes.set(space.id, index);
     return index;
@@ -74,6 +92,7 @@ export class Context {
   async close(): Promise<void> {
     this.closed = true;
     await Promise.all([this.rest(), ...[...this.jobs].map((job) => job.stop())]);
+    await this.#searchCluster?.then((cluster) => cluster.close()).catch(() => {});
     this.#sharedTexts?.close();
     this.catalog.close();
   }

@@ -17,6 +17,7 @@ import { suggestOptions } from "../collection/keywording/suggest.ts";
 import { searchOptions } from "../collection/searching/search.ts";
 import { themesOptions } from "../collection/searching/themes.ts";
 import { showOptions } from "../collection/show.ts";
+import { syncOptions } from "../collection/sync.ts";
 import { learnOptions } from "../collection/tuning/options.ts";
 import { editKeywordsOptions } from "../collection/vocabulary/edit.ts";
 import { keywordsOptions } from "../collection/vocabulary/list.ts";
@@ -128,6 +129,13 @@ export const VERBS: Record<VerbName, Verb> = {
     scope: ({ paths }) => ((paths as string[] | undefined)?.length ? undefined : "catalog"),
   },
   show: { summary: "What the catalog knows of pictures", options: showOptions, answer: "Picture[]" },
+  sync: {
+    summary: "Bring the search cluster up to date, rebuild its indexes or remove them",
+    options: syncOptions,
+    answer: "Synced",
+    changes: true,
+    scope: ({ rebuild, remove }) => (rebuild || remove ? "catalog" : undefined),
+  },
   status: { summary: "What the catalog holds", options: none, answer: "Status" },
   forget: { summary: "Drop a folder from the catalog", options: forgetOptions, answer: "Forgotten", changes: true },
 };
