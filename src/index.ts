@@ -29,6 +29,7 @@ export type { Synced, SyncOptions } from "./collection/sync.ts";
 export type { LearnOptions, LearnReport, TuningReport } from "./collection/tuning/options.ts";
 export type { EditKeywordsOptions, KeywordsEdited } from "./collection/vocabulary/edit.ts";
 export type { KeywordEntry, KeywordsOptions } from "./collection/vocabulary/list.ts";
+export { type WorkOptions, work } from "./collection/workers/work.ts";
 export type { FileChange, WriteOptions, WriteReport } from "./collection/writing/options.ts";
 export { type ErrorCode, KithError } from "./errors.ts";
 export type { Progress } from "./progress.ts";

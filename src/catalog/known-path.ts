@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
+import { absolute, isInBucket } from "../files/address.ts";
 import type { Catalog } from "./catalog.ts";
 import { isUnder } from "./paths.ts";
 import { readRoots } from "./roots.ts";
@@ -22,8 +23,8 @@ export function knownPaths(catalog: Catalog, paths: string[]): string[] {
   const roots = readRoots(catalog).map(({ path }) => path);
   let realRoots: string[] | undefined;
   return paths.map((given) => {
-    const path = resolve(given);
-    if (roots.some((root) => isUnder(path, root))) return path;
+    const path = absolute(given);
+    if (isInBucket(path) || roots.some((root) => isUnder(path, root))) return path;
     realRoots ??= roots.map(realPath);
     const real = realPath(path);
     const at = realRoots.findIndex((root) => isUnder(real, root));

@@ -1,9 +1,9 @@
-import { homedir } from "node:os";
 import { type Command, InvalidArgumentError } from "commander";
 import type { IndexOptions, IndexReport } from "../index.ts";
 import { printDryRun } from "./dry-run.ts";
 import { counted, print, warn, warnSkipped } from "./output.ts";
 import { action, examples } from "./session.ts";
+import { movedFolder, queueFlag } from "./working.ts";
 
 /** More would bury the summary; `status` lists them all. */
 const SKIPPED_SHOWN = 100;
@@ -54,31 +54,25 @@ function column(text: string, earlier: Record<string, string | string[]> = {}) {
   throw new InvalidArgumentError("It must be file, record, keywords, captions or title, then = and the column's name.");
 }
 
-function rootFolder(text: string, earlier: Record<string, string> = {}) {
-  const [, from, to] = /^(.+?)=(.+)$/s.exec(text) ?? [];
-  if (!from) throw new InvalidArgumentError("It must be Lightroom's path, then = and the folder's path now.");
-  // A shell leaves a ~ alone in the middle of a word.
-  return { ...earlier, [from]: to.replace(/^~(?=\/|$)/, homedir) };
-}
-
 export function addIndexingCommands(program: Command): void {
   program
     .command("index")
     .description("add folders, or refresh all known ones, and learn from their keywords")
-    .argument("[folders...]")
+    .argument("[folders...]", "on disk, or as s3://bucket/prefix")
     .option("--table <file>", "read keywords, captions and titles from CSV, TSV, .xlsx, JSON Lines or COCO")
     .option("--column <role=name>", "the table's column for file, record, keywords, captions or title; repeats", column)
     .option("--sheet <name>", "the table's sheet, in a workbook with several")
     .option("--separator <text>", "what divides the keywords in the table's cells")
     .option("--vectors <file>", "a .npy file with a ready vector for each row of the table; no picture is opened")
     .option("--lightroom <file>", "read keywords, captions and titles from a copy of a Lightroom Classic catalog")
-    .option("--lightroom-root <old=new>", "where one of its root folders is now; repeats", rootFolder)
+    .option("--lightroom-root <old=new>", "where one of its root folders is now; repeats", movedFolder("Lightroom's"))
     .option("--vocabulary <file>", "a keyword list, plain or from Lightroom; a table of terms; or SKOS")
     .option("--closed", "from now on, suggest and accept only the vocabulary's terms")
     .option("--no-closed", "allow any keyword again")
     .option("--language <code>", "which of SKOS's preferred labels to use (default: the commonest)")
     .option("--dry-run", "list what would match and what wouldn't, and change nothing")
     .option("--watch", "keep going, and index whatever changes, until Ctrl-C")
+    .addOption(queueFlag("have the workers on this Valkey or Redis read the files; see kith worker"))
     .addHelpText(
       "after",
       examples(
@@ -88,6 +82,7 @@ export function addIndexingCommands(program: Command): void {
         'kith index ./scans --table objects.xlsx --column "record=Object no." --dry-run',
         "kith index --vocabulary thesaurus.ttl --closed",
         "kith index --lightroom Catalog.lrcat --lightroom-root D:/Photos=/mnt/photos",
+        "kith index s3://archive/2026 --queue redis://queue:6379",
         "kith index",
       ),
     )

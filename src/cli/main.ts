@@ -18,6 +18,7 @@ import { addServingCommands } from "./serving.ts";
 import { examples } from "./session.ts";
 import { addSyncCommand } from "./syncing.ts";
 import { addVocabularyCommands } from "./vocabulary.ts";
+import { addWorkerCommand } from "./working.ts";
 import { addWritingCommands } from "./writing.ts";
 
 const EXIT = { failed: 1, usage: 2, cancelled: 130 };
@@ -57,6 +58,7 @@ addWritingCommands(program);
 addInspectingCommands(program);
 addSyncCommand(program);
 addServingCommands(program);
+addWorkerCommand(program);
 
 // A reader such as `head` may stop listening.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

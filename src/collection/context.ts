@@ -10,6 +10,7 @@ import { builtFile, type ModelLocation } from "../model/location.ts";
 import { WIDTH } from "../model/shape.ts";
 import { TextCache } from "../model/text-cache.ts";
 import { TextEncoder } from "../model/text-encoder.ts";
+import type { FileReader } from "./reading/file-reader.ts";
 import { PictureReaders } from "./reading/readers.ts";
 import { currentSpace, isNewest } from "./reembedding/generations.ts";
 
@@ -32,6 +33,8 @@ export class Context {
   /** For the collection's own keywords and captions, whose vectors stay in its catalog. */
   readonly texts: TextCache;
   readonly readers: PictureReaders;
+  /** Set while a job has its files read through a queue. */
+  workers?: FileReader;
   /** Jobs that are running in processes of their own. */
   readonly jobs = new Set<{ stop(): Promise<void> }>();
   /** A verb that was under way starts no job once this is set. */

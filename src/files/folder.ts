@@ -1,16 +1,19 @@
-import { type Dirent, readdirSync, type Stats, statSync } from "node:fs";
+import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, dirname, resolve, sep } from "node:path";
 import { KithError, reasonOf } from "../errors.ts";
 import { hasPictureName } from "./formats/format.ts";
 import { isPlaceholder } from "./placeholder.ts";
 
 /** What shows an edit without opening the file. Times are in milliseconds. */
-interface FileState {
+export interface FileState {
   path: string;
   size: number;
   modified: number;
   changed: number;
 }
+
+/** `undefined` for what isn't an ordinary file. */
+type StateOf = (path: string) => (FileState & { placeholder?: boolean }) | undefined;
 
 export interface Sidecar extends FileState {
   kind: "xmp" | "text";
@@ -25,6 +28,10 @@ export interface FoundPicture extends FileState {
 
 export interface FolderListing {
   folder: string;
+  /** Its path with links resolved, where that is another. */
+  realPath?: string;
+  /** The walk came to it through a link below its root. */
+  linked?: boolean;
   pictures: FoundPicture[];
   problems: { file: string; reason: string }[];
   /** The folder couldn't be listed, so nothing under it may be taken as deleted. */
@@ -48,17 +55,23 @@ export function listFolder(folder: string): FolderListing {
   } catch (error) {
     return { folder, pictures: [], problems: [problemOf(folder, error)], unreadable: true };
   }
+  const names = entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
+  return listingOf(folder, names, stateOnDisk);
+}
+
+/** Picks the pictures and their sidecars from the names of a folder's files. */
+export function listingOf(folder: string, files: string[], stateOf: StateOf): FolderListing {
   const listing: FolderListing = { folder, pictures: [], problems: [] };
-  const names = entries.filter((entry) => !entry.isDirectory() && !entry.name.startsWith("._")).map(({ name }) => name);
-  const sidecarsOf = sidecarFinder(names, listing);
+  const names = files.filter((name) => !name.startsWith("._"));
+  const sidecarsOf = sidecarFinder(names, listing, stateOf);
   for (const name of names) {
     const stubbed = name[0] === "." ? ICLOUD_STUB.exec(name)?.[1] : undefined;
     if (!hasPictureName(stubbed ?? name)) continue;
     const path = inside(folder, name);
     try {
-      const stats = statSync(path);
-      if (!stats.isFile() || (stubbed && names.includes(stubbed))) continue;
-      const picture = found(path, stats, sidecarsOf(stubbed ?? name));
+      const state = stateOf(path);
+      if (!state || (stubbed && names.includes(stubbed))) continue;
+      const picture = found(state, sidecarsOf(stubbed ?? name));
       listing.pictures.push(stubbed ? { ...picture, path: inside(folder, stubbed), placeholder: true } : picture);
     } catch (error) {
       listing.problems.push(problemOf(path, error));
@@ -70,23 +83,34 @@ export function listFolder(folder: string): FolderListing {
 /** One file as `listFolder` would give it, whatever its name. */
 export function findPicture(file: string): FoundPicture {
   const path = resolve(file);
-  let stats: Stats;
+  let state: ReturnType<StateOf>;
   try {
-    stats = statSync(path);
+    state = stateOnDisk(path);
   } catch (cause) {
     throw new KithError("not-found", `The picture ${path} can't be found`, "check the path", { cause });
   }
-  if (!stats.isFile()) throw new KithError("bad-input", `${path} isn't a file`, "name a picture");
+  if (!state) throw new KithError("bad-input", `${path} isn't a file`, "name a picture");
   const folder = dirname(path);
-  return found(path, stats, sidecarFinder(readdirSync(folder), { folder, problems: [] })(basename(path)));
+  return found(state, sidecarFinder(readdirSync(folder), { folder, problems: [] }, stateOnDisk)(basename(path)));
 }
 
-function found(path: string, stats: Stats, sidecars: Sidecar[]): FoundPicture {
+function stateOnDisk(path: string): ReturnType<StateOf> {
+  const stats = statSync(path);
+  if (!stats.isFile()) return undefined;
   const { size, mtimeMs: modified, ctimeMs: changed } = stats;
-  return { path, size, modified, changed, placeholder: isPlaceholder(path, stats), sidecars };
+  return { path, size, modified, changed, placeholder: isPlaceholder(path, stats) };
 }
 
-function sidecarFinder(names: string[], listing: Omit<FolderListing, "pictures">): (picture: string) => Sidecar[] {
+function found(state: NonNullable<ReturnType<StateOf>>, sidecars: Sidecar[]): FoundPicture {
+  const { path, size, modified, changed, placeholder = false } = state;
+  return { path, size, modified, changed, placeholder, sidecars };
+}
+
+function sidecarFinder(
+  names: string[],
+  listing: Omit<FolderListing, "pictures">,
+  stateOf: StateOf,
+): (picture: string) => Sidecar[] {
   const fold = (name: string) => name.normalize("NFC").toLowerCase();
   const candidates = new Map<string, string[]>();
   for (const name of names.filter((name) => /\.(xmp|txt)$/i.test(name))) {
@@ -104,8 +128,8 @@ function sidecarFinder(names: string[], listing: Omit<FolderListing, "pictures">
     if (!name) return [];
     const path = inside(listing.folder, name);
     try {
-      const stats = statSync(path);
-      return stats.isFile() ? [{ path, size: stats.size, modified: stats.mtimeMs, changed: stats.ctimeMs, kind }] : [];
+      const state = stateOf(path);
+      return state ? [{ path, size: state.size, modified: state.modified, changed: state.changed, kind }] : [];
     } catch (error) {
       listing.problems.push(problemOf(path, error));
       return [];

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { FileHandle } from "node:fs/promises";
 import { KithError, reasonOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import { isInBucket } from "./address.ts";
 import { rawExtensionOf, readLayout } from "./formats/format.ts";
 import type { Layout } from "./formats/layout.ts";
 import { openInput } from "./input-file.ts";
@@ -12,6 +13,8 @@ import { diskSource, memorySource, readSpan, type Source } from "./source.ts";
 
 /** Larger files are read in pieces. */
 const WHOLE_FILE_BYTES = 32 * 1024 * 1024;
+/** A picture in a bucket is held in memory. */
+const OBJECT_BYTES = 1024 * 1024 * 1024;
 
 /** Loaded on first need, so that a run with no new pictures never starts libvips. */
 let decoder: Promise<typeof import("./pixels/decode.ts")> | undefined;
@@ -32,6 +35,7 @@ export interface OpenedPicture extends Omit<Embedded, "orientation"> {
 
 /** Reads a picture's identity and metadata, and leaves the decoding until its pixels are asked for. */
 export async function openPicture(path: string): Promise<OpenedPicture> {
+  if (isInBucket(path)) return openObject(path).catch((cause) => Promise.reject(unreadable("read", cause)));
   const handle = await openInput(path);
   try {
     return examinePicture(await sourceOf(handle, path), path);
@@ -40,6 +44,13 @@ export async function openPicture(path: string): Promise<OpenedPicture> {
   } finally {
     await handle.close();
   }
+}
+
+async function openObject(path: string): Promise<OpenedPicture> {
+  const { download, examineInPieces } = await import("./s3/objects.ts");
+  const examine = (source: Source) => examinePicture(source, path);
+  if (rawExtensionOf(path)) return examineInPieces(path, OBJECT_BYTES, examine);
+  return examine(memorySource((await download(path, OBJECT_BYTES)).bytes));
 }
 
 async function sourceOf(handle: FileHandle, path: string): Promise<Source> {
@@ -98,7 +109,8 @@ function checkSize({ width, height }: Layout): void {
 
 function encodedOf(source: Source, layout: Layout, path: string): Encoded {
   if (layout.preview) return readSpan(source, layout.preview);
-  return source.size > WHOLE_FILE_BYTES || layout.raw ? path : source.read(0, source.size);
+  const staysOnDisk = !isInBucket(path) && (source.size > WHOLE_FILE_BYTES || layout.raw);
+  return staysOnDisk ? path : source.read(0, source.size);
 }
 
 const undecodable = (cause: unknown) => Promise.reject(unreadable("decoded", cause));

@@ -1,5 +1,6 @@
 import { KithError, reasonOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import { isInBucket } from "./address.ts";
 import { type Description, tidyKeywords } from "./description.ts";
 import { openInput } from "./input-file.ts";
 import { chooseKeywords, describe } from "./metadata/reconcile.ts";
@@ -9,17 +10,25 @@ import type { Sidecar } from "./walk.ts";
 
 /** Throws where the file can't be used, so that a broken sidecar is never taken for one without keywords. */
 export async function readSidecar({ path, kind }: Pick<Sidecar, "path" | "kind">): Promise<Description> {
-  const handle = await openInput(path);
   try {
-    if ((await handle.stat()).size > LIMITS.sidecarBytes) {
-      throw new KithError("limit", `The sidecar is larger than the limit of ${LIMITS.sidecarBytes >> 20} MB`);
-    }
-    const text = decodeText(await handle.readFile(), "The sidecar");
+    const text = decodeText(await bytesOf(path), "The sidecar");
     return kind === "xmp" ? describeXmp(text) : describeCaptionFile(text);
   } catch (cause) {
     if (cause instanceof KithError) throw cause;
     const problem = `The sidecar can't be read (${reasonOf(cause).replace(/\.$/, "")})`;
     throw new KithError("bad-input", problem, "save it again from the program that made it", { cause });
+  }
+}
+
+async function bytesOf(path: string): Promise<Buffer> {
+  if (isInBucket(path)) {
+    const { download } = await import("./s3/objects.ts");
+    return (await download(path, LIMITS.sidecarBytes)).bytes;
+  }
+  const handle = await openInput(path);
+  try {
+    if ((await handle.stat()).size <= LIMITS.sidecarBytes) return await handle.readFile();
+    throw new KithError("limit", `The sidecar is larger than the limit of ${LIMITS.sidecarBytes >> 20} MB`);
   } finally {
     await handle.close();
   }

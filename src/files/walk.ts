@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve, sep } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
+import { isInBucket } from "./address.ts";
 import { type FolderListing, listFolder } from "./folder.ts";
 import { hasPictureName } from "./formats/format.ts";
 
@@ -14,17 +15,24 @@ interface Folder {
   path: string;
   /** With links resolved, and a separator at the end. */
   real: string;
+  linked: boolean;
 }
 
 /**
  * Lists every folder under `root`, the most recently changed first. `exclude` names folders to leave out,
- * such as Kith's own. A root that can't be listed gives one unreadable listing.
+ * such as Kith's own. A root that can't be listed gives one unreadable listing; in a bucket, it is an error.
  */
-export async function* walk(root: string, options: { exclude?: string[] } = {}): AsyncGenerator<FolderListing> {
-  const top = { path: resolve(root), real: realFolder(root) };
-  const excluded = new Set((options.exclude ?? []).map(realFolder));
+export async function* walk(root: string, { exclude = [] as string[] } = {}): AsyncGenerator<FolderListing> {
+  if (!isInBucket(root)) return yield* walkDisk(root, exclude);
+  const { walkBucket } = await import("./s3/listing.ts");
+  yield* walkBucket(root, (folder, name) => !SKIPPED_FOLDER.test(name) && !exclude.includes(folder));
+}
+
+async function* walkDisk(root: string, exclude: string[]): AsyncGenerator<FolderListing> {
+  const top = { path: resolve(root), real: realFolder(root), linked: false };
+  const excluded = new Set(exclude.map(realFolder));
   const seen = new Set<string>();
-  const found: { path: string; modified: number }[] = [];
+  const found: (Folder & { modified: number })[] = [];
   // Links wait until the plain folders are done, so that a folder is known by its real path where it has one.
   const plain: Folder[] = [top];
   const linked: Folder[] = [];
@@ -33,7 +41,7 @@ export async function* walk(root: string, options: { exclude?: string[] } = {}):
   for (let folder = plain.pop(); folder; folder = plain.pop() ?? linked.shift()) {
     if (seen.has(folder.real)) continue;
     seen.add(folder.real);
-    const entry = { path: folder.path, modified: 0 };
+    const entry = { ...folder, modified: 0 };
     found.push(entry);
     try {
       entry.modified = statSync(folder.path).mtimeMs;
@@ -45,7 +53,8 @@ export async function* walk(root: string, options: { exclude?: string[] } = {}):
         if (kind !== "plain" && kind !== "linked") continue;
         const real = kind === "plain" ? folder.real + child.name + sep : realFolder(path);
         // A link to a folder above the root is a loop that would take in everything beside it.
-        if (!excluded.has(real) && !top.real.startsWith(real)) (kind === "plain" ? plain : linked).push({ path, real });
+        if (excluded.has(real) || top.real.startsWith(real)) continue;
+        (kind === "plain" ? plain : linked).push({ path, real, linked: folder.linked || kind === "linked" });
       }
     } catch {
       // Listing it below meets the same fault, and reports it.
@@ -54,7 +63,10 @@ export async function* walk(root: string, options: { exclude?: string[] } = {}):
   }
 
   found.sort((a, b) => b.modified - a.modified || (a.path < b.path ? 1 : -1));
-  for (const { path } of found) yield listFolder(path);
+  for (const { path, real, linked } of found) {
+    const realPath = resolve(real);
+    yield realPath === path ? listFolder(path) : { ...listFolder(path), realPath, linked };
+  }
   // Each may lead to a drive that is away.
   for (const folder of dangling) yield { folder, pictures: [], problems: [], unreadable: true };
 }
@@ -67,7 +79,8 @@ function linkKind(path: string): "linked" | "file" | "dangling" {
   }
 }
 
-function realFolder(path: string): string {
+/** With links resolved as far as they can be, and a separator at the end. */
+export function realFolder(path: string): string {
   try {
     return join(realpathSync.native(path), sep);
   } catch {

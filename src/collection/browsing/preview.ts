@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { z } from "zod";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { filesWhere } from "../../catalog/files.ts";
+import { fileAt, filesWhere } from "../../catalog/files.ts";
 import { isUnder } from "../../catalog/paths.ts";
 import { PREVIEW_SIDES, type PreviewSize, previewFile, previewId } from "../../catalog/previews.ts";
 import { KithError } from "../../errors.ts";
+import { absolute, isInBucket } from "../../files/address.ts";
 import type { Context } from "../context.ts";
 import { checked, pathOption } from "../options.ts";
 
@@ -66,12 +67,14 @@ async function render({ readers }: Context, file: string, size: PreviewSize): Pr
 export async function preview(context: Context, options: PreviewOptions): Promise<Preview> {
   const { catalog } = context;
   const { id, file, under, size } = checked(previewOptions, options);
-  if (file) return render(context, resolve(file), size);
+  if (file && isInBucket(file) && fileAt(catalog, absolute(file))?.state !== "online")
+    throw new KithError("not-found", `${file} isn't in the catalog`, "index its folder first");
+  if (file) return render(context, absolute(file), size);
   if (!id) throw new KithError("usage", "No picture was named", "give its id or its file");
 
   const hash = Buffer.from(id, "hex");
   const files = filesWhere(catalog, "hash = ? AND state != 'missing'", hash).filter(
-    ({ path }) => under?.some((folder) => isUnder(path, resolve(folder))) ?? true,
+    ({ path }) => under?.some((folder) => isUnder(path, absolute(folder))) ?? true,
   );
   const [shape] = shapes(
     context,
@@ -81,7 +84,7 @@ export async function preview(context: Context, options: PreviewOptions): Promis
   if (existsSync(previewFile(catalog, id, size)))
     return { ...shape, jpeg: await readFile(previewFile(catalog, id, size)) };
   // An offline file may be a cloud placeholder, which opening would download.
-  const online = files.find(({ state, path }) => state === "online" && existsSync(path));
+  const online = files.find(({ state, path }) => state === "online" && (isInBucket(path) || existsSync(path)));
   if (!online)
     throw new KithError(
       "not-found",

@@ -5,6 +5,7 @@ import { type CatalogFile, filesWhere } from "../../catalog/files.ts";
 import { copiedContents, embeddedPictures, frameOf, picturesAsShot } from "../../catalog/frames.ts";
 import { findBursts } from "../../duplicates/bursts.ts";
 import { findVersions } from "../../duplicates/versions.ts";
+import { isInBucket } from "../../files/address.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
 import type { DuplicateGroup } from "./duplicates.ts";
@@ -14,7 +15,7 @@ function withoutLinks(files: CatalogFile[]): CatalogFile[] {
   const byTarget = new Map<string, CatalogFile>();
   for (const file of files) {
     try {
-      const target = file.state === "online" ? realpathSync.native(file.path) : file.path;
+      const target = file.state === "online" && !isInBucket(file.path) ? realpathSync.native(file.path) : file.path;
       if (!byTarget.has(target) || lstatSync(byTarget.get(target)?.path ?? "").isSymbolicLink())
         byTarget.set(target, file);
     } catch {

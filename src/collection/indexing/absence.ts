@@ -5,11 +5,13 @@ import { edit } from "../../catalog/edit.ts";
 import { type CatalogFile, filesWhere } from "../../catalog/files.ts";
 import { isUnder, UNDER, underBounds } from "../../catalog/paths.ts";
 import { dropRoots, readRoots, setRoot } from "../../catalog/roots.ts";
+import { isInBucket, objectAt } from "../../files/address.ts";
 
 // Why a known file isn't where it was: it has moved, it was deleted, or its drive is away.
 
 /** The drive that holds `path`, or else its nearest ancestor that exists. */
 export function deviceOf(path: string): number | undefined {
+  if (isInBucket(path)) return 0;
   try {
     return statSync(path).dev;
   } catch {
@@ -22,11 +24,38 @@ export class Disk {
   /** For contents with many copies: the ids of the files that are gone and not yet found again, by name. */
   readonly goneCopies = new Map<number, Map<string, number[]>>();
   readonly #names = new Map<string, Set<string> | undefined>();
+  readonly #listings = new Map<string, Promise<void>>();
+  readonly #lookedFor = new Map<number, Promise<void>>();
+
+  /** A bucket can't answer at once, so `has` knows only of those paths in one that have been given here. */
+  async lookFor(paths: string[]): Promise<void> {
+    const objects = paths.filter((path) => isInBucket(path) && objectAt(path).key);
+    for (const folder of new Set(objects.map(dirname))) {
+      if (!this.#listings.has(folder)) this.#listings.set(folder, this.#list(folder));
+      await this.#listings.get(folder);
+    }
+  }
+
+  /** Readies `movedFrom` for a file with this content that has turned up at `path`. */
+  lookForCopies(catalog: Catalog, content: number, path: string): Promise<void> {
+    const earlier = this.#lookedFor.get(content);
+    if (earlier) return earlier;
+    const copies = filesWhere(catalog, "content = ? AND state != 'imported'", content);
+    const looking = this.lookFor(copies.flatMap((file) => (file.path === path ? [] : file.path)));
+    if (copies.length >= MANY_COPIES) this.#lookedFor.set(content, looking);
+    return looking;
+  }
+
+  async #list(folder: string): Promise<void> {
+    const { entriesOf } = await import("../../files/s3/listing.ts");
+    const entries = await entriesOf(folder).catch(() => undefined);
+    this.#names.set(folder, entries && new Set([...entries.files.keys(), ...entries.folders]));
+  }
 
   /** `undefined` where it can't be told. */
   has(path: string): boolean | undefined {
     const folder = dirname(path);
-    if (!this.#names.has(folder)) {
+    if (!this.#names.has(folder) && !isInBucket(path)) {
       try {
         this.#names.set(folder, new Set(readdirSync(folder)));
       } catch (error) {
@@ -79,11 +108,11 @@ export interface Walked {
 }
 
 /** Marks the files under a root that its walk didn't find, once moves are known, and counts those newly missing. */
-export function settleAbsences(
+export async function settleAbsences(
   catalog: Catalog,
   disk: Disk,
   { root, pictures, filled, unreadable, unseen }: Walked,
-): number {
+): Promise<number> {
   const present = "state IN ('online', 'offline')";
   const folders = catalog.all<{ id: number; path: string; device: number; mounted: number }>(
     `SELECT id, path, device, mounted FROM folders WHERE ${UNDER}`,
@@ -91,9 +120,10 @@ export function settleAbsences(
   );
   const rootDevice = deviceOf(root);
   let [missing, held] = [0, 0];
-  const mark = (files: CatalogFile[], away: boolean) => {
+  const mark = async (files: CatalogFile[], away: boolean) => {
     if (files.length === 0) return;
     held += files.length;
+    if (!away) await disk.lookFor(files.map(({ path }) => path));
     edit(catalog, (changes) => {
       for (const file of files) {
         const exists = away ? undefined : disk.has(file.path);
@@ -105,7 +135,7 @@ export function settleAbsences(
     });
   };
 
-  mark(
+  await mark(
     unseen.flatMap((id) => filesWhere(catalog, `files.id = ? AND ${present}`, id)),
     false,
   );
@@ -113,7 +143,7 @@ export function settleAbsences(
     const unmounted = folder.mounted === 1 && folder.device !== rootDevice && deviceOf(folder.path) === rootDevice;
     // A root that is suddenly empty is a mount point far more often than a cleared folder.
     const away = pictures === 0 || unmounted || unreadable.some((path) => isUnder(folder.path, path));
-    mark(filesWhere(catalog, `folder = ? AND ${present}`, folder.id), away);
+    await mark(filesWhere(catalog, `folder = ? AND ${present}`, folder.id), away);
   }
 
   const offline = pictures === 0 && (held > 0 || unreadable.includes(root));
@@ -122,10 +152,11 @@ export function settleAbsences(
 }
 
 /** Drops each root that is gone, and all of whose files have turned up somewhere else. */
-export function dropMovedRoots(catalog: Catalog, disk: Disk): void {
+export async function dropMovedRoots(catalog: Catalog, disk: Disk): Promise<void> {
   const files = `SELECT 1 FROM folders JOIN files ON folder = folders.id WHERE ${UNDER} AND state != 'missing'`;
   for (const { path, state } of readRoots(catalog)) {
-    const moved = state !== "forgotten" && disk.has(path) === false && !catalog.value(files, ...underBounds(path));
-    if (moved) dropRoots(catalog, path);
+    if (state === "forgotten" || catalog.value(files, ...underBounds(path))) continue;
+    await disk.lookFor([path]);
+    if (disk.has(path) === false) dropRoots(catalog, path);
   }
 }

@@ -5,10 +5,13 @@ import { edit } from "../../catalog/edit.ts";
 import { type CatalogFile, filesWhere, folderId } from "../../catalog/files.ts";
 import { isUnder } from "../../catalog/paths.ts";
 import { indexedRoots, recordSkipped, rootsThatAre, type Skipped, setLatestImport } from "../../catalog/roots.ts";
-import { dropUnusedVectors, type Space } from "../../catalog/vectors.ts";
+import { contentOf, dropUnusedVectors, type Space } from "../../catalog/vectors.ts";
+import { KithError } from "../../errors.ts";
+import { listFolder } from "../../files/folder.ts";
 import { type FolderListing, type FoundPicture, walk } from "../../files/walk.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
+import { keepBusy, readerOf } from "../reading/file-reader.ts";
 import { type FileReading, isCurrent, readFile } from "../reading/read-file.ts";
 import { activeSpaces } from "../spaces.ts";
 import type { Arrivals } from "../watching/arrivals.ts";
@@ -18,6 +21,8 @@ import { storeReading } from "./store.ts";
 
 /** Readings wait this long for company in a transaction, in milliseconds. A kill loses little more. */
 const COMMIT_GAP = 200;
+/** Readings that are committed whatever the time. Many workers would otherwise make each transaction longer. */
+const COMMIT_SIZE = 2_000;
 /** How many files the walk may find ahead of the reading. It gives progress a total, and bounds memory. */
 const LOOKAHEAD = 100_000;
 
@@ -37,6 +42,8 @@ class Pass {
   readonly #replaced = new Set<number>();
   /** Folders that have gained a file. */
   readonly #imported = new Set<string>();
+  /** The roots whose bucket couldn't be listed to the end. They are left as they were, and fail the pass at its end. */
+  readonly #failed = new Map<Visit, KithError>();
   #readings: FileReading[] = [];
   #nextCommit = 0;
   #found = 0;
@@ -65,44 +72,56 @@ class Pass {
     }));
     const toRead = Readable.from(this.#changedFiles(visits), { highWaterMark: LOOKAHEAD });
     try {
-      const concurrency = 2 * this.#context.readers.capacity;
-      await toRead.forEach(
-        async ([found, visit]) => {
-          await this.#read(found, visit);
-        },
-        { concurrency },
-      );
+      await keepBusy<[FoundPicture, Visit]>(readerOf(this.#context), toRead, (item) => this.#read(...item));
     } finally {
       this.#commit();
     }
-    for (const visit of visits) {
-      this.#tally.missing += settleAbsences(catalog, this.#disk, visit);
+    for (const visit of visits.filter((visit) => !this.#failed.has(visit))) {
+      this.#tally.missing += await settleAbsences(catalog, this.#disk, visit);
       recordSkipped(catalog, visit.root, visit.skipped);
       this.#tally.skipped = this.#tally.skipped.concat(visit.skipped);
     }
     catalog.write(() => dropUnusedVectors(catalog, this.#replaced));
-    dropMovedRoots(catalog, this.#disk);
+    const [failure] = this.#failed.values();
+    if (failure) throw failure;
+    await dropMovedRoots(catalog, this.#disk);
+  }
+
+  async *#listings(visits: Visit[]): AsyncGenerator<[FolderListing, Visit]> {
+    const { catalog, settings } = this.#context;
+    const exclude = [settings.catalog, settings.model.cache, ...rootsThatAre(catalog, "forgotten")];
+    // A link may lead into a later root, which comes first.
+    const linked: [FolderListing, Visit][] = [];
+    for (const visit of visits) {
+      try {
+        for await (const listing of walk(visit.root, { exclude })) {
+          if (listing.linked && visit !== visits.at(-1)) linked.push([{ ...listing, pictures: [] }, visit]);
+          else yield [listing, visit];
+        }
+      } catch (error) {
+        if (!(error instanceof KithError && error.code === "server")) throw error;
+        this.#failed.set(visit, error);
+      }
+    }
+    for (const [listing, visit] of linked) yield [{ ...listing, ...listFolder(listing.folder) }, visit];
   }
 
   async *#changedFiles(visits: Visit[]): AsyncGenerator<[FoundPicture, Visit]> {
-    const { catalog, settings } = this.#context;
-    const exclude = [settings.catalog, settings.model.cache, ...rootsThatAre(catalog, "forgotten")];
-    for (const visit of visits) {
-      for await (const listing of walk(visit.root, { exclude })) {
-        const changed = this.#compare(listing, visit);
-        this.#arrivals?.see(changed);
-        this.#found += changed.length;
-        this.#report();
-        for (const found of changed) yield [found, visit];
-        await breathe();
-      }
+    for await (const [listing, visit] of this.#listings(visits)) {
+      const changed = this.#compare(listing, visit);
+      this.#arrivals?.see(changed);
+      this.#found += changed.length;
+      this.#report();
+      for (const found of changed) yield [found, visit];
+      await breathe();
     }
     this.#walking = false;
   }
 
   /** Holds a folder against the catalog, and returns the files that have to be read. */
-  #compare({ folder, pictures, problems, unreadable }: FolderListing, visit: Visit): FoundPicture[] {
+  #compare(listing: FolderListing, visit: Visit): FoundPicture[] {
     const { catalog } = this.#context;
+    const { folder, pictures, problems, unreadable } = listing;
     visit.pictures += pictures.length;
     if (unreadable) visit.unreadable.push(folder);
     if (pictures.length > 0) visit.filled.add(folder);
@@ -143,10 +162,13 @@ class Pass {
     if ("reason" in reading) visit.skipped.push(reading);
     else {
       visit.skipped.push(...reading.problems);
+      const content = reading.picture && contentOf(this.#context.catalog, reading.picture.hash);
+      if (content) await this.#disk.lookForCopies(this.#context.catalog, content.id, found.path);
       this.#readings.push(reading);
     }
     this.#done++;
-    if (performance.now() > this.#nextCommit || (!this.#walking && this.#done === this.#found)) this.#commit();
+    const isLast = !this.#walking && this.#done === this.#found;
+    if (isLast || this.#readings.length >= COMMIT_SIZE || performance.now() > this.#nextCommit) this.#commit();
   }
 
   #commit(): void {

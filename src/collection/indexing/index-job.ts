@@ -5,7 +5,9 @@ import { prepareTower } from "../../model/prepare.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
 import { updateLearning } from "../learning.ts";
+import { withClusterFollowing } from "../sync.ts";
 import { Arrivals } from "../watching/arrivals.ts";
+import { withWorkers } from "../workers/with-workers.ts";
 import { reconcile } from "../writing/reconcile.ts";
 import { dryRun } from "./dry-run.ts";
 import { indexFolders } from "./folders.ts";
@@ -25,10 +27,12 @@ export async function job(
   const { catalog } = context;
   const inputs = await openInputs(catalog, options, onProgress);
   const tally: Tally = { added: 0, changed: 0, moved: 0, unchanged: 0, missing: 0, skipped: [] };
+  const change = () =>
+    withClusterFollowing(context, onProgress, () => run(context, options, inputs, tally, onProgress));
   try {
     const more = options.dryRun
       ? { dryRun: await dryRun(catalog, inputs, tally, onProgress) }
-      : await run(context, options, inputs, tally, onProgress);
+      : await withWorkers(context, options.queue, onProgress, change);
     const offline = rootsThatAre(catalog, "offline");
     return { ...tally, ...countPictures(catalog), conflicts: readConflicts(catalog), offline, ...more };
   } finally {
@@ -48,7 +52,7 @@ async function run(context: Context, options: Options, inputs: Inputs, tally: Ta
 
   // The text tower is three quarters of the download, and arrives while pictures are being indexed.
   let indexing = true;
-  if (roots.length > 0) await context.readers.prepare();
+  if (roots.length > 0 && !options.queue) await context.readers.prepare();
   const textTower = prepareTower(settings.model, "text", (progress) => indexing || onProgress(progress));
   textTower.catch(() => {});
   const arrivals = options.overdue && new Arrivals(options.overdue);

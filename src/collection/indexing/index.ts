@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { indexedRoots } from "../../catalog/roots.ts";
+import { queueAddress } from "../../cluster/queue/address.ts";
 import { KithError } from "../../errors.ts";
+import { absolute, isInBucket, objectAt } from "../../files/address.ts";
 import type { Context } from "../context.ts";
 import { runJob } from "../job.ts";
 import { checked } from "../options.ts";
@@ -19,22 +21,32 @@ const NEEDS = {
   language: "vocabulary",
 };
 
-export async function index(context: Context, options?: IndexOptions): Promise<IndexReport> {
-  const { onProgress, signal, watch: watching, onIndexed, onError, ...given } = checked(indexOptions, options);
-  const folders = [...new Set(given.folders.map((folder) => resolve(folder)))].sort();
-  const known = indexedRoots(context.catalog);
+/** The folders as the catalog will spell them. One that it knows may be away. */
+async function checkedFolders(given: string[], known: string[]): Promise<string[]> {
+  // It isn't quoted, since it may hold a password.
+  if (given.some((folder) => /^\w{2,}:\/\//.test(folder) && !isInBucket(folder)))
+    throw new KithError("usage", "A folder must be a path, or s3://bucket/prefix", "give a queue with --queue");
+  const folders = given.map((folder) => absolute(folder));
   for (const folder of folders) {
-    const stats = statSync(folder, { throwIfNoEntry: false });
+    const stats = isInBucket(folder) ? undefined : statSync(folder, { throwIfNoEntry: false });
     if (stats && !stats.isDirectory())
       throw new KithError("usage", `${folder} is a file`, "name the folder that holds it");
-    if (!stats && !known.includes(folder)) {
-      throw new KithError(
-        "not-found",
-        `The folder ${folder} doesn't exist`,
-        "check the path, and that its drive is connected",
-      );
+    if (stats || known.includes(folder)) continue;
+    if (!isInBucket(folder)) {
+      const step = "check the path, and that its drive is connected";
+      throw new KithError("not-found", `The folder ${folder} doesn't exist`, step);
     }
+    const { hasObjects } = await import("../../files/s3/listing.ts");
+    if ((await hasObjects(folder)) || !objectAt(folder).key) continue;
+    throw new KithError("not-found", `There is nothing under ${folder}/`, "name a prefix that ends at a slash");
   }
+  return [...new Set(folders)].sort();
+}
+
+export async function index(context: Context, options?: IndexOptions): Promise<IndexReport> {
+  const { onProgress, signal, watch: watching, onIndexed, onError, ...given } = checked(indexOptions, options);
+  const queue = given.queue === undefined ? undefined : queueAddress(given.queue);
+  const folders = await checkedFolders(given.folders, indexedRoots(context.catalog));
   for (const [option, needed] of Object.entries(NEEDS) as [keyof typeof NEEDS, "table"][]) {
     if (given[option] === undefined || given[needed]) continue;
     throw new KithError("usage", `The option "${option}" needs a ${needed} file`, `give one with --${needed}`);
@@ -42,20 +54,20 @@ export async function index(context: Context, options?: IndexOptions): Promise<I
   if (given.dryRun && (watching || given.vectors)) {
     throw new KithError("usage", `A dry run can't ${watching ? "watch" : "import vectors"}`, "leave one of them out");
   }
-  const absolute = (file?: string) => file && resolve(file);
+  const resolved = (file?: string) => file && resolve(file);
   const files = {
-    table: absolute(given.table),
-    vectors: absolute(given.vectors),
-    vocabulary: absolute(given.vocabulary),
-    lightroom: absolute(given.lightroom),
+    table: resolved(given.table),
+    vectors: resolved(given.vectors),
+    vocabulary: resolved(given.vocabulary),
+    lightroom: resolved(given.lightroom),
     lightroomRoots: Object.fromEntries(
       Object.entries(given.lightroomRoots ?? {}).map(([from, to]) => [from, resolve(to)]),
     ),
   };
-  const request = { ...given, ...files, folders };
+  const request = { ...given, ...files, folders, queue };
   if (watching) return watch(context, request, { onProgress, signal, onIndexed, onError });
   const report = await runJob<typeof job>(context, "indexing/index-job", request, { onProgress, signal });
   onIndexed?.(report);
-  if (!given.dryRun) await reembed(context, { onProgress, signal });
+  if (!given.dryRun) await reembed(context, { onProgress, signal }, queue);
   return report;
 }

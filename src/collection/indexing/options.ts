@@ -2,14 +2,18 @@ import { z } from "zod";
 import type { NamedKeyword } from "../../catalog/keywords.ts";
 import type { Conflict } from "../../catalog/outside-edits.ts";
 import type { Skipped } from "../../catalog/roots.ts";
+import type { QueueAddress } from "../../cluster/queue/address.ts";
 import type { KeywordPath } from "../../files/description.ts";
 import { callbackOption, jobOptions, pathOption } from "../options.ts";
 
 const columnName = z.string().trim().min(1);
 const columnNames = z.preprocess((value: string | string[]) => [value].flat(), z.array(columnName));
 
+/** Anything is taken as text here, since the complaint about a wrong type would quote it, password and all. */
+export const queueOption = z.preprocess((value: string | URL) => value && String(value), z.string());
+
 export const indexOptions = z.strictObject({
-  /** Folders to add or refresh. With none, every known folder is refreshed. */
+  /** Folders, or s3://bucket/prefix, to add or refresh. With none, every known folder is refreshed. */
   folders: z.array(pathOption).default([]),
   /** A table of keywords, captions and titles. */
   table: pathOption.optional(),
@@ -41,6 +45,8 @@ export const indexOptions = z.strictObject({
   language: z.string().min(1).optional(),
   /** Report what would match, and change nothing. No picture is opened. */
   dryRun: z.boolean().optional(),
+  /** Valkey or Redis, as redis://host:6379. Workers on that queue then read the files. */
+  queue: queueOption.optional(),
   /** Keeps indexing whatever changes, until `signal` aborts or the collection closes. */
   watch: z.boolean().optional(),
   /** Hears of each pass. */
@@ -53,7 +59,9 @@ export const indexOptions = z.strictObject({
 export type IndexOptions = z.input<typeof indexOptions>;
 
 /** What the job gets. Its paths are absolute. */
-export type IndexRequest = Omit<z.output<typeof indexOptions>, "signal" | "watch" | `on${string}`>;
+export type IndexRequest = Omit<z.output<typeof indexOptions>, "signal" | "watch" | "queue" | `on${string}`> & {
+  queue?: QueueAddress;
+};
 
 /** Counts of files in one run. */
 export interface Tally {

@@ -1,10 +1,10 @@
-import { resolve } from "node:path";
 import { z } from "zod";
 import { readDismissals, unlistedKeywords } from "../../catalog/findings.ts";
 import type { NamedKeyword } from "../../catalog/keywords.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
 import { countKeyworded, keywordUses, teachingPictures } from "../../catalog/teaching.ts";
 import { KithError } from "../../errors.ts";
+import { absolute } from "../../files/address.ts";
 import { findFaults } from "../../keywords/faults.ts";
 import { shippedPrior } from "../../keywords/prior.ts";
 import { profileOf } from "../../keywords/profile.ts";
@@ -65,8 +65,8 @@ const BATCH = 128;
 
 export function audit(context: Context, given?: AuditOptions): Promise<Finding[]> {
   const { onProgress, signal, paths, ...options } = checked(auditOptions, given);
-  const absolute = paths?.map((path) => resolve(path));
-  return runJob<typeof job>(context, "keywording/audit", { ...options, paths: absolute }, { onProgress, signal });
+  const named = paths?.map((path) => absolute(path));
+  return runJob<typeof job>(context, "keywording/audit", { ...options, paths: named }, { onProgress, signal });
 }
 
 export async function job(context: Context, options: Options, onProgress: OnProgress): Promise<Finding[]> {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { Space } from "../../catalog/vectors.ts";
 import { signatureOf } from "../../duplicates/signature.ts";
-import { reasonOf } from "../../errors.ts";
+import { faultOf } from "../../files/fault.ts";
 import { type OpenedPicture, openPicture } from "../../files/picture.ts";
 import type { ModelLocation } from "../../model/location.ts";
 import { serveParent } from "../../system/child.ts";
@@ -34,15 +34,13 @@ export interface Callbacks {
 const decoding = pLimit(1);
 let loaded: { spaces: string; embedder: Promise<Embedder> } | undefined;
 
-const failed = (error: unknown) => ({ reason: reasonOf(error) });
-
 /** A fault of the file is a result. Anything else, such as a model that doesn't load, is thrown. */
 async function read(path: string, setup: Setup): Promise<PictureReading | { reason: string }> {
-  const opened = await openPicture(path).catch(failed);
+  const opened = await openPicture(path).catch(faultOf);
   if ("reason" in opened) return opened;
   const { pixels: decode, preview: _, ...reading } = opened;
   if (!(await parent.needsVectors(reading.hash, setup.spaces))) return reading;
-  const pixels = await decoding(decode).catch(failed);
+  const pixels = await decoding(decode).catch(faultOf);
   if ("reason" in pixels) return pixels;
   const spaces = JSON.stringify(setup.spaces);
   if (loaded?.spaces !== spaces) {
@@ -59,7 +57,7 @@ async function render(path: string, side: number): Promise<Rendering | { reason:
     const { hash, width, height, preview } = await openPicture(path);
     return { hash, width, height, jpeg: await decoding(preview, side) };
   } catch (error) {
-    return failed(error);
+    return faultOf(error);
   }
 }
 

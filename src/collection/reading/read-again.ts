@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { Readable } from "node:stream";
-import { filesWhere } from "../../catalog/files.ts";
+import { type CatalogFile, filesWhere } from "../../catalog/files.ts";
 import { contentOf, type Space } from "../../catalog/vectors.ts";
+import { isInBucket } from "../../files/address.ts";
 import type { Context } from "../context.ts";
+import { keepBusy, readerOf } from "./file-reader.ts";
 
 /** Files listed at a time. */
 const PAGE = 256;
@@ -11,11 +12,12 @@ const COMMIT_GAP = 200;
 
 export type Embedded = { content: number; vector: Int8Array };
 
-function* pathsWhere({ catalog }: Context, condition: string): Generator<string> {
+function* onlineWhere({ catalog }: Context, condition: string, most: number): Generator<CatalogFile> {
   const after = (id: number) =>
     filesWhere(catalog, `files.id > ? AND state = 'online' AND ${condition} ORDER BY files.id LIMIT ${PAGE}`, id);
-  for (let page = after(0); page.length > 0; page = after(page[page.length - 1].id)) {
-    for (const { path } of page) yield path;
+  for (let page = after(0), left = most; page.length > 0 && left > 0; page = after(page[page.length - 1].id)) {
+    yield* page.slice(0, left);
+    left -= page.length;
   }
 }
 
@@ -31,9 +33,12 @@ export async function readAgain(
   const { catalog, readers } = context;
   const embedded: Embedded[] = [];
   let [tried, nextCommit] = [0, 0];
-  const read = async (path: string) => {
-    const reading = existsSync(path) ? await readers.read(path, [space]) : undefined;
-    if (reading && "hash" in reading && reading.vectors) {
+  const reader = readerOf(context);
+  const read = async ({ path, stamp }: CatalogFile) => {
+    const task = { path, size: Number.parseInt(stamp, 10), sidecars: [], spaces: [space] };
+    const answer = isInBucket(path) || existsSync(path) ? await reader.read(task) : undefined;
+    const reading = answer && "picture" in answer ? answer.picture : undefined;
+    if (reading?.vectors) {
       const content = contentOf(catalog, reading.hash)?.id;
       if (content) embedded.push({ content, vector: reading.vectors[0] });
     }
@@ -42,9 +47,7 @@ export async function readAgain(
     store(embedded.splice(0), tried);
     nextCommit = performance.now() + COMMIT_GAP;
   };
-  await Readable.from(pathsWhere(context, condition))
-    .take(most)
-    .forEach(read, { concurrency: 2 * readers.capacity });
+  await keepBusy(reader, onlineWhere(context, condition, most), read);
   if (tried > 0) store(embedded, tried);
   await readers.close();
 }

@@ -4,11 +4,10 @@ import { nameKey } from "../../catalog/paths.ts";
 import type { Skipped } from "../../catalog/roots.ts";
 import { joinDescriptions, type SourceName, type Sources, updateSources } from "../../catalog/sources.ts";
 import { isEmbedded, type Space } from "../../catalog/vectors.ts";
-import { reasonOf } from "../../errors.ts";
 import type { Description } from "../../files/description.ts";
-import { readSidecar } from "../../files/sidecar.ts";
 import type { FoundPicture, Sidecar } from "../../files/walk.ts";
 import type { Context } from "../context.ts";
+import { readerOf } from "./file-reader.ts";
 import type { PictureReading } from "./picture-process.ts";
 
 export interface FileReading {
@@ -52,20 +51,25 @@ export async function readFile(
   spaces: Space[],
 ): Promise<FileReading | Skipped> {
   const current = known && isPictureCurrent(context, found, known, spaces);
-  const picture = current ? undefined : await context.readers.read(found.path, spaces);
-  if (picture && "reason" in picture) return { file: found.path, reason: picture.reason };
+  const answer = await readerOf(context).read({
+    path: found.path,
+    size: found.size,
+    sidecars: found.sidecars.map(({ path, kind }) => ({ path, kind })),
+    spaces: current ? undefined : spaces,
+  });
+  if ("reason" in answer) return { file: found.path, reason: answer.reason };
 
+  const { picture } = answer;
   const sidecars: FileReading["sidecars"] = { own: undefined, shared: undefined, text: undefined };
   const problems = (picture?.warnings ?? []).map((reason) => ({ file: found.path, reason }));
   let sidecarStamp = sidecarStampOf(found);
-  for (const sidecar of found.sidecars) {
-    try {
-      sidecars[sourceName(sidecar, found.path)] = await readSidecar(sidecar);
-    } catch (error) {
+  for (const [i, sidecar] of found.sidecars.entries()) {
+    const said = answer.sidecars[i];
+    if ("reason" in said) {
       delete sidecars[sourceName(sidecar, found.path)];
-      problems.push({ file: sidecar.path, reason: reasonOf(error) });
+      problems.push({ file: sidecar.path, reason: said.reason });
       sidecarStamp = "";
-    }
+    } else sidecars[sourceName(sidecar, found.path)] = said;
   }
   return { found, picture, sidecars, sidecarStamp, problems };
 }

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { type CatalogFile, fileAt, filesOf, filesUnder } from "../../catalog/files.ts";
 import { knownPaths } from "../../catalog/known-path.ts";
 import { describeFiles, describePicture } from "../../catalog/refresh.ts";
@@ -8,6 +8,7 @@ import type { Skipped } from "../../catalog/roots.ts";
 import { describeFile, joinDescriptions } from "../../catalog/sources.ts";
 import { contentOf, contentVector, type Space } from "../../catalog/vectors.ts";
 import { KithError } from "../../errors.ts";
+import { absolute, isInBucket } from "../../files/address.ts";
 import type { Description } from "../../files/description.ts";
 import { type FoundPicture, listFolder } from "../../files/folder.ts";
 import { findPicture, walk } from "../../files/walk.ts";
@@ -76,6 +77,9 @@ async function subjectOf(
 function namedFile(context: Context, path: string, find = findPicture): FoundPicture | CatalogFile {
   const known = fileAt(context.catalog, path);
   if (known?.state === "imported") return known;
+  // Only indexing opens a bucket's pictures, so that no query decides where Kith connects.
+  if (isInBucket(path) && (!known || known.state === "missing"))
+    throw new KithError("not-found", `${path} isn't in the catalog`, "index its folder first");
   // The catalog has the name as the disk spells it, which may be another Unicode form than was typed.
   const onDisk = [path, known?.path].find((name) => name && existsSync(name));
   return known && known.state !== "missing" && !onDisk ? known : find(onDisk ?? path);
@@ -83,7 +87,7 @@ function namedFile(context: Context, path: string, find = findPicture): FoundPic
 
 /** One named picture. One that is missing or unreadable is an error. */
 export async function readSubject(context: Context, file: string, spaces: Space[]): Promise<Subject> {
-  const subject = await subjectOf(context, namedFile(context, resolve(file)), spaces);
+  const subject = await subjectOf(context, namedFile(context, absolute(file)), spaces);
   if (!("reason" in subject)) return subject;
   throw new KithError("bad-input", `${subject.file} can't be used: ${subject.reason.replace(/\.$/, "")}`);
 }
@@ -93,7 +97,7 @@ async function* targetsOf(context: Context, paths: string[]): AsyncGenerator<Fou
   const isFolder = (path: string) =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? !filesUnder(catalog, path).next().done;
   for (const path of paths) {
-    if (isFolder(path) || existsSync(path) || fileAt(catalog, path)) continue;
+    if (isFolder(path) || existsSync(path) || isInBucket(path) || fileAt(catalog, path)) continue;
     throw new KithError("not-found", `${path} doesn't exist, and isn't in the catalog`, "check the path");
   }
   // Many names from one folder share one listing of it.

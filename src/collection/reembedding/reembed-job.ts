@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { type Space, spaceOf } from "../../catalog/vectors.ts";
+import type { QueueAddress } from "../../cluster/queue/address.ts";
 import { modelFingerprint } from "../../model/location.ts";
 import type { OnProgress } from "../../progress.ts";
 import { tryLock } from "../../system/lock.ts";
@@ -9,6 +10,7 @@ import { Context } from "../context.ts";
 import { type Job, WAITING } from "../job.ts";
 import { updateLearning } from "../learning.ts";
 import { readAgain } from "../reading/read-again.ts";
+import { withWorkers } from "../workers/with-workers.ts";
 import { countBacklog, storeBacklog, unread } from "./backlog.ts";
 import { FORMER, formerLock, isNewest, ORIGINAL, setStepLeft, stepLeft, switchTo } from "./generations.ts";
 
@@ -100,14 +102,15 @@ async function dropFormer({ catalog }: Context, onProgress: OnProgress): Promise
 type InTurn = <Result>(work: () => Promise<Result> | Result) => Promise<Result>;
 
 /** Takes a catalog to the newest recipe, as far as its files are at hand. Each step can be killed and run again. */
-export const job: Job<object, void> = async (context, _, onProgress) => {
+export const job: Job<{ queue?: QueueAddress }, void> = async (context, { queue }, onProgress) => {
   const { catalog } = context;
   const inTurn: InTurn = (work) => catalog.takeTurn(work, () => onProgress(WAITING));
   const release = tryLock(join(catalog.folder, "reembedding.lock"));
   // Another process is at it.
   if (!release) return;
   try {
-    if (!isNewest(context.original) && !context.superseded) await change(context, inTurn, onProgress);
+    if (!isNewest(context.original) && !context.superseded)
+      await withWorkers(context, queue, onProgress, () => change(context, inTurn, onProgress));
     if (stepLeft(catalog) === "learn") {
       await inTurn(() => relearn(context, onProgress));
       setStepLeft(catalog, "drop");

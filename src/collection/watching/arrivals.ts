@@ -1,5 +1,6 @@
 import { open, stat } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
+import { isInBucket } from "../../files/address.ts";
 import type { FoundPicture } from "../../files/walk.ts";
 import { stampOf } from "../reading/read-file.ts";
 
@@ -41,6 +42,8 @@ export class Arrivals {
 
   /** Looks again, once the file has had time to change. */
   async isFinished(found: FoundPicture): Promise<boolean> {
+    // An object appears whole, or not at all.
+    if (isInBucket(found.path)) return true;
     const recent = [found, ...found.sidecars].filter(({ changed }) => changed > Date.now() - DAY);
     const entry = `${stampOf(found)} ${found.path}`;
     if (recent.length === 0) return true;

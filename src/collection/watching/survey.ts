@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
+import { isInBucket } from "../../files/address.ts";
 import { walk } from "../../files/walk.ts";
 
 /** A look is followed by a rest this many times as long, so each kind takes 1% of the time. */
 const REST = 100;
 /** The same for a full look that a changed folder calls for. */
 const SHORT_REST = 5;
+/** The least rest after a look at a bucket, where each request has a price, in milliseconds. */
+const BUCKET_REST = 10_000;
 
 /** What shows that a file was edited, or that a folder gained or lost a name. */
 export function stateOf(path: string): string {
@@ -36,12 +39,23 @@ export class Survey {
   /** Text that changes when the root's pictures or sidecars do, as of the last look that was due. */
   async digest(exclude: string[]): Promise<string> {
     const start = performance.now();
+    if (isInBucket(this.#root)) return this.#bucketDigest(start, exclude);
     if (!this.#stirred && start >= this.#quickDue) {
       this.#stirred = [...this.#folders].some(([folder, state]) => stateOf(folder) !== state);
       this.#quickDue = start + REST * (performance.now() - start);
     }
     const { ended, took } = this.#full;
     if (start >= ended + took * (this.#stirred ? SHORT_REST : REST)) await this.#lookAtFiles(exclude);
+    return this.#digest;
+  }
+
+  /** A bucket has no quick look. One that can't be listed counts as changed, so that a pass reports why. */
+  async #bucketDigest(now: number, exclude: string[]): Promise<string> {
+    const { ended, took } = this.#full;
+    if (this.#digest && now < ended + Math.max(took * REST, BUCKET_REST)) return this.#digest;
+    await this.#lookAtFiles(exclude).catch(() => {
+      [this.#digest, this.#full] = ["away", { ended: performance.now(), took: 0 }];
+    });
     return this.#digest;
   }
 

@@ -75,7 +75,7 @@ class Watch {
     // With no folders, a pass takes in all that the catalog knows.
     if (this.report && folders.length === 0 && !(saved && known.length === 0)) return undefined;
 
-    const request = { ...(this.report ? { folders } : this.#request), overdue };
+    const request = { ...(this.report ? { folders, queue: this.#request.queue } : this.#request), overdue };
     const { waiting = [], ...report } = await runJob<Pass>(
       this.#context,
       "indexing/index-job",
@@ -94,7 +94,7 @@ class Watch {
   startReembedding(): void {
     const { onIndexed, onError, signal } = this.#controls;
     const nothing = { added: 0, changed: 0, moved: 0, unchanged: 0, missing: 0, skipped: [] };
-    this.#reembedding ??= reembed(this.#context, this.#controls)
+    this.#reembedding ??= reembed(this.#context, this.#controls, this.#request.queue)
       .then((worked) => {
         if (worked && this.report) onIndexed?.({ ...this.report, ...nothing });
       })

@@ -4,6 +4,7 @@ import type { Place } from "../../catalog/journal.ts";
 import type { Skipped } from "../../catalog/roots.ts";
 import { describeFile } from "../../catalog/sources.ts";
 import { KithError } from "../../errors.ts";
+import { isInBucket } from "../../files/address.ts";
 import type { FoundPicture } from "../../files/folder.ts";
 import { applyIntent } from "../../files/writing/intent.ts";
 import type { Context } from "../context.ts";
@@ -49,6 +50,8 @@ function stepFor(
 function findOnline(listings: Listings, file: CatalogFile): FoundPicture {
   if (file.state === "imported")
     throw new KithError("bad-input", "It came with a ready vector, and was never read", "index its folder");
+  if (isInBucket(file.path))
+    throw new KithError("bad-input", "It is in a bucket, where Kith doesn't write", "use kith export");
   const found = listings.find(file.path);
   if (found && !found.placeholder) return found;
   throw new KithError("not-found", "It is offline, moved or gone", "connect its drive, or run kith index");
@@ -64,8 +67,8 @@ export async function planPicture(
   const { catalog } = context;
   const [{ picture }] = files;
   const plan: Plan = { picture, due: dueFor(catalog, picture, placing.named), steps: [], skipped: [] };
-  // A copy on a drive that is away doesn't hold back a picture that is here.
-  const here = files.filter(({ state }) => state === "online");
+  // A copy in a bucket, or on a drive that is away, doesn't hold back a picture that is here.
+  const here = files.filter(({ state, path }) => state === "online" && !isInBucket(path));
   for (const file of (here.length > 0 ? here : files).toSorted((a, b) => b.raw - a.raw)) {
     let path = file.path;
     try {

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { absolute } from "../../files/address.ts";
 import type { Context } from "../context.ts";
 import { runJob } from "../job.ts";
 import { checked } from "../options.ts";
@@ -7,6 +7,6 @@ import type { job } from "./write-job.ts";
 
 export function write(context: Context, options?: WriteOptions): Promise<WriteReport> {
   const { onProgress, signal, paths, ...given } = checked(writeOptions, options);
-  const absolute = paths?.map((path) => resolve(path));
-  return runJob<typeof job>(context, "writing/write-job", { ...given, paths: absolute }, { onProgress, signal });
+  const named = paths?.map((path) => absolute(path));
+  return runJob<typeof job>(context, "writing/write-job", { ...given, paths: named }, { onProgress, signal });
 }
