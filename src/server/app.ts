@@ -6,8 +6,11 @@ import { packageFile } from "../package-file.ts";
 import { failureOf } from "./failure.ts";
 import { loopbackHostOnly, ownOriginOnly, strictHeaders, tokenOnly } from "./guards.ts";
 import { jobRoutes } from "./job-routes.ts";
+import { faultsOnly, requestLog } from "./log.ts";
+import { metrics } from "./metrics.ts";
 import { openApiDocument } from "./openapi.ts";
 import { pictureRoutes } from "./picture-routes.ts";
+import { probeRoutes } from "./probes.ts";
 import type { Services } from "./services.ts";
 import { verbRoutes } from "./verb-routes.ts";
 
@@ -35,8 +38,19 @@ export function createApp(services: Services): Hono {
   const missing = () => {
     throw new KithError("not-found", "There is nothing at this path", "see /api/openapi.json");
   };
-  return new Hono()
-    .use(strictHeaders, ownOriginOnly, services.token ? tokenOnly(services.token) : loopbackHostOnly)
+  const { collection, jobs, token, log = faultsOnly } = services;
+  const { measure, expose } = metrics(collection, jobs);
+  const app = new Hono().use(
+    requestLog(log, ["/healthz", "/readyz", "/metrics"]),
+    measure,
+    strictHeaders,
+    ownOriginOnly,
+  );
+  if (!token) app.use(loopbackHostOnly);
+  app.route("/", probeRoutes(collection, log));
+  if (token) app.use(tokenOnly(token));
+  return app
+    .get("/metrics", expose)
     .route("/api", apiRoutes(services))
     .all("/api/*", missing)
     .get("*", (http, next) => {

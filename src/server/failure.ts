@@ -25,12 +25,11 @@ export interface Failure {
   message: string;
 }
 
-/** Any thrown value as an answer. A fault in Kith itself is logged, and its details stay on the server. */
+/** Any thrown value as an answer. The details of a fault in Kith itself stay on the server, in its log. */
 export function failureOf(thrown: unknown): Failure {
   const error = explained(thrown);
   if (error instanceof KithError) return { status: STATUS[error.code], code: error.code, message: error.message };
   if (error instanceof HTTPException)
     return { status: error.status, code: HTTP_CODES[error.status] ?? "usage", message: error.message };
-  console.error(error);
   return { status: 500, code: "internal", message: "Kith failed unexpectedly; the server's log has the details." };
 }

@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import { KithError } from "../errors.ts";
 import type { OnProgress, Progress } from "../progress.ts";
 import { failureOf } from "./failure.ts";
+import { failureEntry, faultsOnly, type Log } from "./log.ts";
 
 export interface JobState {
   id: string;
@@ -22,9 +23,11 @@ const REMEMBERED = 100;
 /** What the server is doing. It emits "job" with a `JobState`, and "changed" after the catalog was altered. */
 export class Jobs extends EventEmitter {
   readonly #jobs = new Map<string, { state: JobState; stop: AbortController }>();
+  readonly #log: Log;
 
-  constructor() {
+  constructor(log = faultsOnly) {
     super();
+    this.#log = log;
     this.setMaxListeners(0);
   }
 
@@ -45,9 +48,13 @@ export class Jobs extends EventEmitter {
     if (!awaited) announce({});
     const finished = work({ onProgress: (progress) => announce({ progress }), signal: job.stop.signal });
     finished.then(
-      (result) => end({ state: "done", result: awaited ? undefined : result }),
+      (result) => {
+        if (!awaited) this.#log({ level: "info", event: "job", message: `Finished ${verb}`, verb, id });
+        end({ state: "done", result: awaited ? undefined : result });
+      },
       (error) => {
-        if (!this.#jobs.has(id)) return;
+        // The request's own entry tells of a job that it waited for.
+        if (!awaited) this.#log({ ...failureEntry("job", error), verb, id });
         const { code, message } = failureOf(error);
         end({ state: code === "cancelled" ? "cancelled" : "failed", error: { code, message } });
       },

@@ -74,6 +74,10 @@ export function openApiDocument(needsToken: boolean): object {
   const uploaded = {
     200: json("Its file can be given as like, unlike or a path", object({ file: text, preview: named("Shape") })),
   };
+  const readiness = object({ status: { enum: ["ready", "waiting", "failing"] }, code: text }, ["status"]);
+  const ready = { 200: json("A search has just worked", readiness), 503: json("It failed, or is slow", readiness) };
+  const alive = { 200: json("It answers", object({ status: { const: "alive" } })) };
+  const exposition = { 200: { description: "Prometheus's text format", content: { "text/plain": { schema: text } } } };
   return {
     openapi: "3.1.0",
     info: { title: "Kith", version: PACKAGE.version, description: PACKAGE.description },
@@ -86,6 +90,9 @@ export function openApiDocument(needsToken: boolean): object {
       "/api/pictures/{id}": { get: operation("picture", "A preview of a picture", jpeg, { parameters: picture }) },
       "/api/uploads": { post: operation("upload", "Send a picture to search by", uploaded, upload) },
       "/api/events": { get: operation("events", "Follow jobs and changes", events) },
+      "/healthz": { get: operation("health", "Whether the server is alive", alive, { security: [] }) },
+      "/readyz": { get: operation("readiness", "Whether searches work", ready, { security: [] }) },
+      "/metrics": { get: operation("metrics", "Figures for Prometheus", exposition) },
       "/api/jobs": {
         get: operation("jobs", "List running jobs", { 200: json("Jobs", { type: "array", items: named("Job") }) }),
       },

@@ -25,3 +25,33 @@ it("won't listen beyond loopback without folders to keep to", async () => {
   const run = await workspace().kith(["serve", "--host", "0.0.0.0"]);
   expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining("reaches only the folders") });
 });
+
+it("logs nothing but JSON when asked, without the token that it was given", async () => {
+  const { write, start } = workspace();
+  write("a/notes.txt", "");
+  const token = "a-token-for-the-tests";
+  const server = start(["serve", "a", "--port", "0", "--log", "json"], { KITH_TOKEN: token });
+  let log = "";
+  server.stderr.on("data", (text) => {
+    log += text;
+  });
+  const entries = () =>
+    log
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  try {
+    const { url } = JSON.parse((await once(server.stdout, "data"))[0]);
+    expect((await fetch(`${url}api/jobs`)).status).toBe(401);
+    await expect
+      .poll(entries, { timeout: 60_000 })
+      .toContainEqual(expect.objectContaining({ event: "indexed", pictures: 0 }));
+    expect(entries()).toContainEqual(
+      expect.objectContaining({ time: expect.stringMatching(/Z$/), level: "warn", path: "/api/jobs", status: 401 }),
+    );
+    expect(url + log).not.toContain(token);
+  } finally {
+    server.kill("SIGINT");
+  }
+  await once(server, "close");
+});

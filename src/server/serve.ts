@@ -7,7 +7,7 @@ import { hostname } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
 import { indexOptions } from "../collection/indexing/options.ts";
-import { checked, pathOption } from "../collection/options.ts";
+import { callbackOption, checked, pathOption } from "../collection/options.ts";
 import { KithError, reasonOf } from "../errors.ts";
 import { absolute, isInBucket } from "../files/address.ts";
 import type { Collection } from "../index.ts";
@@ -15,6 +15,7 @@ import { createApp } from "./app.ts";
 import { indexInBackground } from "./background-indexing.ts";
 import { isLoopback } from "./guards.ts";
 import { Jobs } from "./jobs.ts";
+import type { Log } from "./log.ts";
 import { Reach } from "./reach.ts";
 import { Uploads } from "./uploads.ts";
 
@@ -29,9 +30,12 @@ const serveOptions = z.strictObject({
     .string()
     .regex(/^[\w.~-]{16,}$/, "16 or more letters and digits")
     .optional(),
+  /** Gets an entry for each request, job and change of readiness. */
+  onLog: callbackOption<Log>().optional(),
   ...indexOptions.pick({ onProgress: true, onIndexed: true, onError: true }).shape,
 });
 
+export type { LogEntry } from "./log.ts";
 export type ServeOptions = z.input<typeof serveOptions>;
 
 export interface Server {
@@ -58,7 +62,7 @@ function listeningError(error: unknown, host: string, port: number): KithError {
 
 /** Serves the web app and the HTTP API. */
 export async function serve(collection: Collection, options?: ServeOptions): Promise<Server> {
-  const { host, port, onProgress, onIndexed, onError, ...given } = checked(serveOptions, options);
+  const { host, port, onProgress, onIndexed, onError, onLog: log, ...given } = checked(serveOptions, options);
   const folders = given.folders.map((folder) => absolute(folder));
   const token = given.token ?? (isLoopback(host) ? undefined : randomBytes(24).toString("base64url"));
   if (token && folders.length === 0) {
@@ -71,11 +75,12 @@ export async function serve(collection: Collection, options?: ServeOptions): Pro
   );
   if (absent) throw new KithError("not-found", `The folder ${absent} doesn't exist`, "check the path");
 
-  const [jobs, uploads] = [new Jobs(), new Uploads(collection)];
+  const [jobs, uploads] = [new Jobs(log), new Uploads(collection)];
   const app = createApp({
     collection,
     jobs,
     uploads,
+    log,
     token,
     reach: token ? new Reach(folders, uploads.folder) : undefined,
   });

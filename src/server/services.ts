@@ -1,5 +1,6 @@
 import type { Collection } from "../index.ts";
 import type { Jobs } from "./jobs.ts";
+import type { Log } from "./log.ts";
 import type { Reach } from "./reach.ts";
 import type { Uploads } from "./uploads.ts";
 
@@ -8,6 +9,7 @@ export interface Services {
   collection: Collection;
   jobs: Jobs;
   uploads: Uploads;
+  log?: Log;
   /** These two come together, on a server that others can connect to. */
   token?: string;
   reach?: Reach;
