@@ -3,6 +3,7 @@ import type { OnProgress } from "../progress.ts";
 import { serveParent } from "../system/child.ts";
 import { withLock } from "../system/lock.ts";
 import { fetchPiece } from "./download.ts";
+import { GpuGraph } from "./gpu/gpu-graph.ts";
 import { type Build, builtFile, graphFile, type ModelLocation, RANGES_FILE } from "./location.ts";
 import { Int8Layers, saturationProbe } from "./network/int8-layers.ts";
 import { Layers } from "./network/layers.ts";
@@ -39,7 +40,7 @@ async function build(location: ModelLocation, wanted: Build): Promise<void> {
   await buildOnce(graphFile(location, wanted), (file) => {
     const parameters = publishedParameters(publishedTensors(location, tower), tower);
     const layers = wanted.forGpu
-      ? new Layers(parameters)
+      ? new Layers(parameters, new GpuGraph())
       : new Int8Layers(parameters, JSON.parse(readFileSync(RANGES_FILE, "utf8"))[tower]);
     writeFileSync(file, towerGraph(layers, tower).serialise(), { flush: true });
   });
