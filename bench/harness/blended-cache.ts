@@ -2,6 +2,7 @@
 import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { Catalog } from "../../src/catalog/catalog.ts";
 import { Collection, type Progress } from "../../src/index.ts";
 import { WIDTH } from "../../src/model/shape.ts";
 import { npyHeader } from "../../test/npy.ts";
@@ -44,6 +45,17 @@ export async function writeBlendedInputs(folder: string, count: number): Promise
   return { table, vectors };
 }
 
+/** Tate's 16,000 words take minutes to embed, so each catalog hands their vectors on to the next. */
+function shareWords(folder: string): void {
+  const catalog = new Catalog(folder);
+  catalog.run("ATTACH ? AS shared", cachePath("blended-words.sqlite"));
+  catalog.database.exec(`
+    CREATE TABLE IF NOT EXISTS shared.text_vectors (hash BLOB PRIMARY KEY, data BLOB NOT NULL);
+    INSERT OR IGNORE INTO shared.text_vectors SELECT * FROM main.text_vectors;
+    INSERT OR IGNORE INTO main.text_vectors SELECT * FROM shared.text_vectors`);
+  catalog.close();
+}
+
 /**
  * A catalog of `count` pictures, imported and learned from with the defaults. Row n is picture n + 1, and its file is
  * named inside `folder`. Other benchmarks use it too: copy it before making changes.
@@ -57,8 +69,10 @@ export async function blendedCatalog(
   if (!existsSync(finished)) {
     console.error(`Making a catalog of ${count.toLocaleString("en")} pictures, once`);
     const inputs = await writeBlendedInputs(folder, count);
+    shareWords(catalog);
     const collection = await Collection.open({ catalog });
     await collection.index({ ...inputs, onProgress }).finally(() => collection.close());
+    shareWords(catalog);
     writeFileSync(finished, "");
     rmSync(inputs.vectors);
   }

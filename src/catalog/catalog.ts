@@ -17,6 +17,8 @@ export function locateCatalog(given?: string): string {
 export class Catalog {
   readonly folder: string;
   readonly database: Database.Database;
+  /** How many transactions have failed. What was read in one may no longer be so. */
+  rollbacks = 0;
   readonly #statements = new Map<string, Database.Statement>();
 
   /** Opens the catalog in `folder`, making it or bringing its format up to date if need be. */
@@ -36,6 +38,8 @@ export class Catalog {
       this.database.exec(
         "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -64000; PRAGMA wal_autocheckpoint = 16384; PRAGMA journal_size_limit = 67108864",
       );
+      // Or a row that a REPLACE deletes would still be counted.
+      this.database.exec("PRAGMA recursive_triggers = ON");
     } catch (error) {
       this.database.close();
       throw error;
@@ -113,7 +117,12 @@ export class Catalog {
 
   /** Runs `work` as one transaction. Changes to files, keywords and vectors go through `edit` instead. */
   write<Result>(work: () => Result): Result {
-    return this.database.transaction(work).immediate();
+    try {
+      return this.database.transaction(work).immediate();
+    } catch (error) {
+      this.rollbacks++;
+      throw error;
+    }
   }
 
   /** Rises with every edit of a picture. */

@@ -5,8 +5,9 @@ import { joinShot, newPicture, splitVersions } from "./identity.ts";
 import { KeywordWriter } from "./keywords.ts";
 import { noticeOutsideEdit } from "./outside-edits.ts";
 import { nameKey } from "./paths.ts";
-import { refreshPicture } from "./refresh.ts";
+import { Refresh } from "./refresh.ts";
 import { describeFile, type Sources } from "./sources.ts";
+import { shortSources } from "./stored-sources.ts";
 
 export type FileRecord = Omit<CatalogFile, "id" | "folder" | "picture" | "sources"> & { sources: Sources };
 
@@ -46,38 +47,41 @@ export class Edit {
 
   putVector(content: number, space: number, vector: Int8Array): void {
     this.catalog.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", content, space, vector);
+    this.#touchContent(content);
+  }
+
+  #touchContent(content: number): void {
     this.touch(this.catalog.value("SELECT picture FROM contents WHERE id = ?", content) as number);
   }
 
   /** Stores a file, in place of `earlier` if it was known at this path or another. */
   putFile(record: FileRecord, earlier?: CatalogFile): void {
-    const name = basename(record.path);
-    const id = this.catalog.insert(
-      `INSERT OR REPLACE INTO files VALUES
-       (:id, :folder, :name, :key, :state, :stamp, :sidecarStamp, :content, :raw, :camera, :takenAt, :date, :sources)`,
-      {
-        ...record,
-        id: earlier?.id ?? null,
-        folder: folderId(this.catalog, dirname(record.path)),
-        name,
-        key: nameKey(name),
-        sources: JSON.stringify(record.sources),
-      },
-    );
+    const { catalog } = this;
+    const { path, state, stamp, sidecarStamp, content, raw, camera, takenAt, date, sources } = record;
+    const name = basename(path);
     if (earlier) this.#leave(earlier);
-    this.#countSpellings(record.sources, 1);
-    const file = fileById(this.catalog, id);
-    if (earlier) noticeOutsideEdit(this.catalog, earlier, file);
-    for (const picture of joinShot(this.catalog, file)) this.touch(picture);
+    // Whether it is bare is a guess that `settle` puts right.
+    const bare = Number(this.#countSpellings(sources, 1) === 0);
+    const id = catalog.insert(
+      "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[earlier?.id, folderId(catalog, dirname(path)), name, nameKey(name), state, stamp, sidecarStamp, content],
+      ...[raw, camera, takenAt, date, shortSources(catalog, sources), bare],
+    );
+    this.#touchContent(content);
+    if (!earlier && takenAt === null) return;
+    const file = fileById(catalog, id);
+    if (earlier) noticeOutsideEdit(catalog, earlier, file);
+    for (const picture of joinShot(catalog, file)) this.touch(picture);
   }
 
   setSources(file: CatalogFile, sources: Sources): void {
     const json = JSON.stringify(sources);
     if (json === file.sources) return;
-    this.catalog.run("UPDATE files SET sources = ? WHERE id = ?", json, file.id);
-    noticeOutsideEdit(this.catalog, file, { ...file, sources: json });
     this.#leave(file);
-    this.#countSpellings(sources, 1);
+    const bare = Number(this.#countSpellings(sources, 1) === 0);
+    const sql = "UPDATE files SET sources = ?, bare = ? WHERE id = ?";
+    this.catalog.run(sql, shortSources(this.catalog, sources), bare, file.id);
+    noticeOutsideEdit(this.catalog, file, { ...file, sources: json });
   }
 
   setState(file: CatalogFile, state: FileState): void {
@@ -101,13 +105,16 @@ export class Edit {
     this.touch(file.picture);
   }
 
-  #countSpellings(sources: Sources, uses: number): void {
-    for (const path of describeFile(sources).keywords) this.keywords.id(path, uses);
+  /** Returns how many keywords the sources have. */
+  #countSpellings(sources: Sources, uses: number): number {
+    const { keywords } = describeFile(sources);
+    for (const path of keywords) this.keywords.id(path, uses);
+    return keywords.length;
   }
 
   settle(): void {
     const { catalog } = this;
-    const revision = catalog.revision + 1;
+    const refresh = new Refresh(catalog, this.keywords);
     // The set grows while this runs, as pictures split.
     for (const picture of this.#touched) {
       let files = filesOf(catalog, picture);
@@ -115,10 +122,9 @@ export class Edit {
         this.touch(split);
         files = filesOf(catalog, picture);
       }
-      refreshPicture(catalog, this.keywords, picture, files);
-      const sql = "UPDATE pictures SET file = ?, content = ?, revision = ? WHERE id = ?";
-      catalog.run(sql, files[0]?.id, files[0]?.content, revision, picture);
+      refresh.picture(picture, files);
     }
+    refresh.finish();
     this.keywords.settleSpellings();
   }
 }

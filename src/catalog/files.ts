@@ -2,6 +2,7 @@ import { basename, dirname, sep } from "node:path";
 import type { Catalog } from "./catalog.ts";
 import { folderKey, nameKey, UNDER, underBounds } from "./paths.ts";
 import type { Sources } from "./sources.ts";
+import { wholeSources } from "./stored-sources.ts";
 
 /** An offline file's drive is away. A missing one was deleted. An imported one came with its vector, unopened. */
 export type FileState = "online" | "offline" | "missing" | "imported";
@@ -51,7 +52,7 @@ export function filesWhere(catalog: Catalog, condition: string, ...values: unkno
       camera,
       takenAt,
       date,
-      sources,
+      sources: wholeSources(catalog, sources),
     }),
   );
 }

@@ -1,4 +1,5 @@
 import type { Catalog } from "./catalog.ts";
+import { readTotals } from "./counts.ts";
 import type { Standing } from "./decisions.ts";
 import { type CatalogFile, filesOf } from "./files.ts";
 import { isUnder } from "./paths.ts";
@@ -21,8 +22,6 @@ export function fileToShow(catalog: Catalog, picture: number, under: string[] = 
 
 /** How many pictures there are, and how many of them have keywords. */
 export function countPictures(catalog: Catalog): { pictures: number; keyworded: number } {
-  return catalog.get(
-    `SELECT (SELECT count(file) FROM pictures) AS pictures,
-       (SELECT count(DISTINCT picture) FROM picture_keywords WHERE origin != 'rejected') AS keyworded`,
-  ) as { pictures: number; keyworded: number };
+  const { pictures, keyworded } = readTotals(catalog);
+  return { pictures, keyworded };
 }

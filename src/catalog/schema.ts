@@ -148,4 +148,65 @@ export const MIGRATIONS = [
   -- A large import then writes one segment a transaction, and has fewer to merge.
   INSERT INTO words (words, rank) VALUES ('hashsize', 16777216);
   `,
+  `
+  ALTER TABLE folders ADD COLUMN real_path TEXT /* with links resolved, where that is another path */;
+  CREATE INDEX folders_by_real_path ON folders (real_path) WHERE real_path IS NOT NULL;
+  CREATE INDEX files_by_date ON files (date) WHERE date IS NOT NULL;
+  ALTER TABLE tables ADD COLUMN applied INTEGER NOT NULL DEFAULT 0 /* some file may have a row of it */;
+  UPDATE tables SET applied = 1;
+
+  -- Keyword paths as files spell them, in JSON. See stored-sources.ts.
+  CREATE TABLE spelt_paths (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE);
+
+  -- The rows behind picture_keywords. An origin is a number here, of which the commonest takes no bytes.
+  CREATE TABLE standings (
+    picture INTEGER,
+    keyword INTEGER,
+    standing INTEGER NOT NULL, -- 0 file, 1 accepted, 2 automatic, 3 rejected
+    position INTEGER NOT NULL,
+    PRIMARY KEY (picture, keyword)
+  ) WITHOUT ROWID;
+  INSERT INTO standings SELECT picture, keyword,
+    CASE origin WHEN 'file' THEN 0 WHEN 'accepted' THEN 1 WHEN 'automatic' THEN 2 ELSE 3 END, position
+    FROM picture_keywords;
+  DROP TABLE picture_keywords;
+  CREATE INDEX standings_by_keyword ON standings (keyword, standing);
+  CREATE VIEW picture_keywords AS SELECT picture, keyword,
+    CASE standing WHEN 0 THEN 'file' WHEN 1 THEN 'accepted' WHEN 2 THEN 'automatic' ELSE 'rejected' END AS origin, position
+    FROM standings;
+
+  -- Counts that would otherwise take a pass over every picture. See counts.ts.
+  CREATE TABLE totals (pictures INTEGER NOT NULL, keyworded INTEGER NOT NULL, teachers INTEGER NOT NULL);
+  INSERT INTO totals VALUES (
+    (SELECT count(file) FROM pictures),
+    (SELECT count(DISTINCT picture) FROM standings WHERE standing != 3),
+    (SELECT count(DISTINCT picture) FROM standings WHERE standing != 2)
+  );
+  CREATE TABLE keyword_counts (keyword INTEGER PRIMARY KEY, given INTEGER NOT NULL, automatic INTEGER NOT NULL);
+  INSERT INTO keyword_counts SELECT keyword, sum(standing < 2), sum(standing = 2) FROM standings GROUP BY keyword;
+  ALTER TABLE files ADD COLUMN bare INTEGER NOT NULL DEFAULT 0 /* its picture has no keywords */;
+  UPDATE files SET bare = 1 WHERE NOT EXISTS (
+    SELECT 1 FROM contents JOIN standings USING (picture) WHERE contents.id = files.content AND standing != 3
+  );
+  CREATE TABLE file_counts (
+    folder INTEGER,
+    state TEXT,
+    files INTEGER NOT NULL,
+    bare INTEGER NOT NULL,
+    PRIMARY KEY (folder, state)
+  ) WITHOUT ROWID;
+  INSERT INTO file_counts SELECT folder, state, count(*), sum(bare) FROM files GROUP BY folder, state;
+  CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
+    INSERT INTO file_counts VALUES (new.folder, new.state, 1, new.bare)
+      ON CONFLICT DO UPDATE SET files = files + 1, bare = bare + new.bare;
+  END;
+  CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN
+    UPDATE file_counts SET files = files - 1, bare = bare - old.bare WHERE folder = old.folder AND state = old.state;
+  END;
+  CREATE TRIGGER file_changed AFTER UPDATE OF folder, state, bare ON files BEGIN
+    UPDATE file_counts SET files = files - 1, bare = bare - old.bare WHERE folder = old.folder AND state = old.state;
+    INSERT INTO file_counts VALUES (new.folder, new.state, 1, new.bare)
+      ON CONFLICT DO UPDATE SET files = files + 1, bare = bare + new.bare;
+  END;
+  `,
 ];

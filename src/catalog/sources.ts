@@ -44,7 +44,9 @@ export function updateSources(before: Sources, readings: Partial<Record<SourceNa
     else delete after[name];
   }
   const names = namesIn(after);
-  const items = new Map(names.map((name) => [name, new Set(names.length > 1 ? itemsOf(after[name]) : [])]));
+  // With one source, nothing is overruled.
+  if (names.length === 1) return { [names[0]]: { ...after[names[0]], overrules: undefined } };
+  const items = new Map(names.map((name) => [name, new Set(itemsOf(after[name]))]));
   const heldBy = (item: string) => names.filter((name) => items.get(name)?.has(item));
   const itemsBefore = new Map(names.map((name) => [name, new Set(itemsOf(before[name]))]));
   const addedBy = (item: string) => heldBy(item).filter((name) => !itemsBefore.get(name)?.has(item));

@@ -1,8 +1,11 @@
+import { sample, seededRandom } from "../vectors/random.ts";
 import type { Catalog } from "./catalog.ts";
+import { readTotals } from "./counts.ts";
 import type { Standing } from "./decisions.ts";
 import { folderKey } from "./paths.ts";
 
 const TEACHES = "origin != 'automatic'";
+const LISTED_QUICKLY = 50_000;
 
 /** A picture in a folder. */
 export interface Frame {
@@ -42,22 +45,31 @@ export function teachingPictures(catalog: Catalog): number[] {
   return catalog.column(`SELECT DISTINCT picture FROM picture_keywords WHERE ${TEACHES} ORDER BY picture`);
 }
 
-/** How many of them have changed since a revision. */
-export function teachersChangedSince(catalog: Catalog, revision: number): number {
-  const sql = `SELECT count(*) FROM pictures WHERE revision > ?
-    AND EXISTS (SELECT 1 FROM picture_keywords WHERE picture = pictures.id AND ${TEACHES})`;
-  return catalog.value(sql, revision) as number;
+/** An even sample of them, by id: all, where there are no more than `count`. */
+export function sampleTeachers(catalog: Catalog, count: number): number[] {
+  const random = seededRandom(1);
+  const { teachers } = readTotals(catalog);
+  const last = catalog.value<number>("SELECT max(id) FROM pictures") ?? 0;
+  // Trying ids at random pays once it takes far fewer tries than there are teachers to list.
+  const tries = (count * last) / (teachers || 1);
+  if (teachers < Math.max(10 * tries, LISTED_QUICKLY)) return sample(teachingPictures(catalog), count, random);
+  const found = new Set<number>();
+  for (let left = 2 * tries + 100; left > 0 && found.size < count; left--) {
+    const picture = 1 + Math.floor(random() * last);
+    if (catalog.value(`SELECT 1 FROM picture_keywords WHERE picture = ? AND ${TEACHES}`, picture)) found.add(picture);
+  }
+  return [...found].sort((a, b) => a - b);
+}
+
+/** How many of them have changed since a revision, counted up to `most`. */
+export function teachersChangedSince(catalog: Catalog, revision: number, most: number): number {
+  const sql = `SELECT count(*) FROM (SELECT 1 FROM pictures WHERE revision > ?
+    AND EXISTS (SELECT 1 FROM picture_keywords WHERE picture = pictures.id AND ${TEACHES}) LIMIT ?)`;
+  return catalog.value(sql, revision, most) as number;
 }
 
 const GIVEN: Standing[] = ["file", "accepted"];
 const IS_GIVEN = `origin IN ('${GIVEN.join("', '")}')`;
-
-/** By keyword that a person gave to some picture: to how many, counted up to `most`. */
-export function keywordUses(catalog: Catalog, most: number): Map<number, number> {
-  const uses = `SELECT count(*) FROM (SELECT 1 FROM picture_keywords WHERE keyword = keywords.id AND ${IS_GIVEN} LIMIT ?)`;
-  const rows = catalog.statement(`SELECT id, (${uses}) FROM keywords`).raw().all(most) as [number, number][];
-  return new Map(rows.filter(([, count]) => count > 0));
-}
 
 /** How many pictures a person has keyworded, counted up to `most`. */
 export function countKeyworded(catalog: Catalog, most: number): number {

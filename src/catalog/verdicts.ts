@@ -91,7 +91,6 @@ export function applyVerdicts(
     new Set([...begun, ...descriptions.flatMap((one) => textsUnmet(catalog, others, one))]).size +
     new Set(files.flatMap((file) => renamesIn(catalog, file).map(({ from }) => pathKey(from)))).size;
   if (unwritten > 0) catalog.run("INSERT OR REPLACE INTO unwritten VALUES (?, ?)", picture, unwritten);
-  else catalog.run("DELETE FROM unwritten WHERE picture = ?", picture);
 }
 
 /** How many decisions `write` has yet to put into files. */

@@ -1,8 +1,10 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { countFiles, countFilesUnder, keywordCounts } from "../catalog/counts.ts";
 import type { FileState } from "../catalog/files.ts";
 import { type Conflict, readConflicts } from "../catalog/outside-edits.ts";
-import { UNDER, underBounds } from "../catalog/paths.ts";
 import { countPictures } from "../catalog/pictures.ts";
 import { type Root, readRoots, type Skipped } from "../catalog/roots.ts";
+import type { Space } from "../catalog/vectors.ts";
 import { countUnwritten } from "../catalog/verdicts.ts";
 import type { Context } from "./context.ts";
 import { type Reembedding, reembeddingOf } from "./reembedding/backlog.ts";
@@ -31,38 +33,25 @@ export interface Status {
 
 export function status(context: Context): Status {
   const { catalog, original } = context;
-  const count = (rows: string, ...values: unknown[]) =>
-    catalog.value(`SELECT count(*) FROM ${rows}`, ...values) as number;
-  const filesIn = (path: string) =>
-    count(`folders JOIN files ON folder = folders.id WHERE ${UNDER} AND state != 'missing'`, ...underBounds(path));
-  return catalog.read(() => {
-    const states = catalog.all<{ state: FileState; files: number }>(
-      "SELECT state, count(*) AS files FROM files GROUP BY state",
-    );
-    return {
-      catalog: catalog.folder,
-      model: original.generation,
-      ...countPictures(catalog),
-      outdated: count(
-        "pictures WHERE content AND NOT EXISTS (SELECT 1 FROM vectors WHERE content = pictures.content AND space = ?)",
-        original.id,
-      ),
-      reembedding: reembeddingOf(context),
-      keywords: count(
-        "keywords WHERE EXISTS (SELECT 1 FROM picture_keywords WHERE keyword = id AND origin != 'rejected')",
-      ),
-      unwritten: countUnwritten(catalog),
-      conflicts: readConflicts(catalog),
-      files: {
-        online: 0,
-        offline: 0,
-        missing: 0,
-        imported: 0,
-        ...Object.fromEntries(states.map(({ state, files }) => [state, files])),
-      },
-      folders: readRoots(catalog).map((root) => ({ ...root, files: filesIn(root.path) })),
-      tables: catalog.column("SELECT path FROM tables ORDER BY id"),
-      skipped: catalog.all("SELECT DISTINCT file, reason FROM skipped"),
-    };
-  });
+  return catalog.read(() => ({
+    catalog: catalog.folder,
+    model: original.generation,
+    ...countPictures(catalog),
+    outdated: countOutdated(catalog, original),
+    reembedding: reembeddingOf(context),
+    keywords: keywordCounts(catalog, { automatic: true }).size,
+    unwritten: countUnwritten(catalog),
+    conflicts: readConflicts(catalog),
+    files: countFiles(catalog),
+    folders: readRoots(catalog).map((root) => ({ ...root, files: countFilesUnder(catalog, root.path) })),
+    tables: catalog.column("SELECT path FROM tables ORDER BY id"),
+    skipped: catalog.all("SELECT DISTINCT file, reason FROM skipped"),
+  }));
+}
+
+/** A picture is stored with a vector, so it can lack this model's only where another model has read the catalog. */
+function countOutdated(catalog: Catalog, { id, name }: Space): number {
+  if (!catalog.value("SELECT 1 FROM spaces WHERE name = ? AND id != ?", name, id)) return 0;
+  const lacking = "NOT EXISTS (SELECT 1 FROM vectors WHERE content = pictures.content AND space = ?)";
+  return catalog.value(`SELECT count(*) FROM pictures WHERE content AND ${lacking}`, id) as number;
 }

@@ -84,10 +84,8 @@ export interface Folder {
 export function folders({ catalog }: Context): Folder[] {
   const latest = new Set(latestImport(catalog));
   const rows = catalog.all<Omit<Folder, "latest">>(
-    `SELECT path, count(*) AS files,
-       sum(NOT EXISTS (SELECT 1 FROM picture_keywords WHERE picture = contents.picture AND origin != 'rejected')) AS unkeyworded
-     FROM folders JOIN files ON folder = folders.id JOIN contents ON contents.id = content
-     WHERE state != 'missing' GROUP BY folders.id ORDER BY folders.key`,
+    `SELECT path, sum(files) AS files, sum(bare) AS unkeyworded FROM folders JOIN file_counts ON folder = id
+     WHERE state != 'missing' AND files > 0 GROUP BY id ORDER BY key`,
   );
   return rows.map((row) => ({ ...row, latest: latest.has(row.path) }));
 }

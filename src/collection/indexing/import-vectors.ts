@@ -1,29 +1,32 @@
-import { createHash } from "node:crypto";
-import { dirname, resolve } from "node:path";
+import { hash as digest } from "node:crypto";
+import { dirname } from "node:path";
 import { type Edit, edit } from "../../catalog/edit.ts";
 import { fileAt } from "../../catalog/files.ts";
-import { contentOf, contentVector, type Space } from "../../catalog/vectors.ts";
+import type { Sources } from "../../catalog/sources.ts";
+import { contentOf, packedVector, type Space } from "../../catalog/vectors.ts";
 import { KithError } from "../../errors.ts";
-import { type Matrix, openMatrix } from "../../files/npy.ts";
-import { readTable, type TableOptions } from "../../files/tables/read-table.ts";
+import { absolute } from "../../files/address.ts";
+import { openMatrix } from "../../files/npy.ts";
+import { readTable, type TableRow } from "../../files/tables/read-table.ts";
 import { WIDTH } from "../../model/shape.ts";
 import type { OnProgress } from "../../progress.ts";
-import { largestMagnitude, quantised } from "../../vectors/vector.ts";
+import { largestMagnitude } from "../../vectors/vector.ts";
 import type { Context } from "../context.ts";
 import type { Tally } from "./options.ts";
+import { markRead, readSources, type Source, stampOf } from "./remembered.ts";
+import { rowsInTerms, type Table } from "./stage-table.ts";
+import { markApplied, wasApplied, withRows } from "./staging.ts";
 
-/** Rows in one transaction. */
-const CHUNK = 5_000;
+/** Rows in one transaction. Each writes most pages of the keyword index again, and decisions wait for it to end. */
+const CHUNK = 20_000;
 
 export interface VectorImport {
   vectors: string;
-  table: { path: string; options: TableOptions };
+  table: Table;
 }
 
-async function* rowsOf(matrix: Matrix): AsyncGenerator<Float32Array> {
-  for await (const batch of matrix.batches()) {
-    for (let start = 0; start < batch.length; start += WIDTH) yield batch.subarray(start, start + WIDTH);
-  }
+function* rowsOf(batch: Float32Array): Generator<Float32Array> {
+  for (let start = 0; start < batch.length; start += WIDTH) yield batch.subarray(start, start + WIDTH);
 }
 
 /** Reads both files through, so that a fault anywhere in them is found before anything changes. */
@@ -45,55 +48,78 @@ export async function checkVectors({ vectors, table }: VectorImport, onProgress:
     );
   }
   let done = 0;
-  for await (const vector of rowsOf(matrix)) {
-    const largest = largestMagnitude(vector);
-    if (++done % CHUNK === 0) onProgress({ stage: "Checking vectors", done, total: matrix.rows, unit: "rows" });
-    if (largest > 0 && largest < Infinity) continue;
-    throw refuse(
-      `has ${largest === 0 ? "only zeros" : "NaN or infinity"} in row ${done}`,
-      "embed that picture again or leave it out",
-    );
+  for await (const batch of matrix.batches()) {
+    for (const vector of rowsOf(batch)) {
+      const largest = largestMagnitude(vector);
+      if (++done % CHUNK === 0) onProgress({ stage: "Checking vectors", done, total: matrix.rows, unit: "rows" });
+      if (largest > 0 && largest < Infinity) continue;
+      throw refuse(
+        `has ${largest === 0 ? "only zeros" : "NaN or infinity"} in row ${done}`,
+        "embed that picture again or leave it out",
+      );
+    }
   }
 }
 
-function storeVector(changes: Edit, space: Space, path: string, vector: Int8Array): "added" | "changed" | "unchanged" {
+/** "new" is a file that the catalog has never seen in any form, which is the only kind that gets `sources`. */
+function storeVector(changes: Edit, space: Space, path: string, vector: Int8Array, sources: Sources) {
   const { catalog } = changes;
   const known = fileAt(catalog, path);
   if (known && known.state !== "missing") {
-    const stored = contentVector(catalog, known.content, space);
+    const sql = "SELECT data = ? FROM vectors WHERE content = ? AND space = ?";
+    const isSame = catalog.value(sql, vector, known.content, space.id);
     // A vector that Kith made from the file itself stays.
-    if (stored && (known.state !== "imported" || stored.every((value, i) => value === vector[i]))) return "unchanged";
+    if (isSame === 1 || (isSame === 0 && known.state !== "imported")) return "unchanged";
     changes.putVector(known.content, space.id, vector);
     return "changed";
   }
   // With no image data to hash, the path stands for it.
-  const hash = createHash("sha256").update(`imported ${path}`).digest().subarray(0, 16);
-  const content = contentOf(catalog, hash)?.id ?? changes.addContent({ hash }, known?.picture);
+  const hash = digest("sha256", `imported ${path}`, "buffer").subarray(0, 16);
+  const seen = contentOf(catalog, hash);
+  const content = seen?.id ?? changes.addContent({ hash }, known?.picture);
+  const isNew = !known && !seen;
   changes.putVector(content, space.id, vector);
-  const unread = { stamp: "", sidecarStamp: "", raw: 0, camera: null, takenAt: null, date: null, sources: {} } as const;
-  changes.putFile({ path, state: "imported", content, ...unread }, known);
-  return "added";
+  const unread = { stamp: "", sidecarStamp: "", raw: 0, camera: null, takenAt: null, date: null } as const;
+  changes.putFile({ path, state: "imported", content, sources: isNew ? sources : {}, ...unread }, known);
+  return isNew ? "new" : "added";
 }
 
-/** Adds a file for each row of the table, with its vector. Their keywords come from the table like any others. */
+/**
+ * Adds a file for each row of the table, with its vector. A new file gets its row's keywords at once, and where all are
+ * new, the table is then read. Otherwise it is left to be read like any other.
+ */
 export async function importVectors(
-  context: Context,
+  { catalog, original }: Context,
   { vectors, table }: VectorImport,
   tally: Tally,
   onProgress: OnProgress,
 ): Promise<void> {
+  const { id } = readSources(catalog).find(({ path }) => path === table.path) as Source;
+  const stamp = stampOf(table);
+  let isRead = !wasApplied(catalog, id);
+  markApplied(catalog, id);
   const matrix = await openMatrix(vectors);
-  const rows = readTable(table.path, table.options);
-  const waiting: [path: string, vector: Int8Array][] = [];
+  const rows = rowsInTerms(catalog, table);
+  const waiting: [row: TableRow, vector: Int8Array][] = [];
+  const store = (changes: Edit) => {
+    for (const [row, vector] of waiting.splice(0)) {
+      const path = absolute(row.file, dirname(table.path));
+      const outcome = storeVector(changes, original, path, vector, withRows({}, id, [row]));
+      tally[outcome === "new" ? "added" : outcome]++;
+      isRead &&= outcome === "new" && !row.verdicts;
+    }
+  };
   let done = 0;
-  for await (const vector of rowsOf(matrix)) {
-    const { value: row } = await rows.next();
-    if (row && "file" in row) waiting.push([resolve(dirname(table.path), row.file), quantised(vector)]);
-    if (++done % CHUNK > 0 && done < matrix.rows) continue;
-    edit(context.catalog, (changes) => {
-      for (const [path, bytes] of waiting.splice(0)) tally[storeVector(changes, context.original, path, bytes)]++;
-    });
-    onProgress({ stage: "Importing vectors", done, total: matrix.rows, unit: "rows" });
+  for await (const batch of matrix.batches()) {
+    for (const vector of rowsOf(batch)) {
+      const { value: row } = await rows.next();
+      if (row && "file" in row) waiting.push([row, packedVector(vector)]);
+      else isRead = false;
+      if (++done % CHUNK > 0 && done < matrix.rows) continue;
+      edit(catalog, store);
+      onProgress({ stage: "Importing vectors", done, total: matrix.rows, unit: "rows" });
+    }
   }
   await rows.return(undefined);
+  if (isRead) markRead(catalog, id, stamp);
 }

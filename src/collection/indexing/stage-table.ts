@@ -4,7 +4,7 @@ import { TermFinder } from "../../catalog/terms.ts";
 import { KithError } from "../../errors.ts";
 import { tidyKeywords } from "../../files/description.ts";
 import { hasPictureName } from "../../files/formats/format.ts";
-import { readTable, type TableOptions, type TableRow } from "../../files/tables/read-table.ts";
+import { readTable, type TableOptions, type TableProblem, type TableRow } from "../../files/tables/read-table.ts";
 import { walk } from "../../files/walk.ts";
 import type { OnProgress } from "../../progress.ts";
 import { numbersOf, RecordMatcher, recordKey } from "./match-record.ts";
@@ -54,10 +54,9 @@ export async function stageTable(
   onProgress: OnProgress,
 ): Promise<Staging> {
   const staging = new Staging(catalog, table);
-  const terms = new TermFinder(catalog);
-  const options = { ...table.options, isTerm: (text: string) => terms.meant([text]).length > 0 };
+  const { options } = table;
   let namesAreRelative = Boolean(options.filesSuffice) || /^metadata\./i.test(basename(table.path));
-  for await (const row of namesAreRelative ? [] : readTable(table.path, options)) {
+  for await (const row of namesAreRelative ? [] : rowsInTerms(catalog, table)) {
     if ("reason" in row) continue;
     namesAreRelative = /^[^/:]+\//.test(row.file);
     if (namesAreRelative || row.file === row.record) break;
@@ -65,7 +64,6 @@ export async function stageTable(
 
   let records: RecordMatcher | undefined;
   const stage = (row: TableRow) => {
-    if (!terms.isEmpty) row.description.keywords = inPreferredTerms(terms, row);
     const linked = staging.linked(row.file);
     if (hasPictureName(row.file) || options.filesSuffice || row.file !== row.record) {
       const stays = linked.length > 0 && (hasPictureName(row.file) || options.filesSuffice);
@@ -92,7 +90,7 @@ export async function stageTable(
   let done = 0;
   const rows: TableRow[] = [];
   const flush = () => catalog.read(() => rows.splice(0).forEach(stage));
-  for await (const row of readTable(table.path, options)) {
+  for await (const row of rowsInTerms(catalog, table)) {
     if ("reason" in row) {
       staging.whole = false;
       staging.skip(row.line, row.reason);
@@ -101,6 +99,18 @@ export async function stageTable(
   }
   flush();
   return staging;
+}
+
+/** A table's rows, with their keywords in the vocabulary's preferred terms. */
+export async function* rowsInTerms(
+  catalog: Catalog,
+  { path, options }: Table,
+): AsyncGenerator<TableRow | TableProblem> {
+  const terms = new TermFinder(catalog);
+  for await (const row of readTable(path, { ...options, isTerm: (text) => terms.meant([text]).length > 0 })) {
+    if (!terms.isEmpty && !("reason" in row)) row.description.keywords = inPreferredTerms(terms, row);
+    yield row;
+  }
 }
 
 /** A keyword that the vocabulary doesn't settle stays as written, and so does one that a decision is about. */

@@ -4,7 +4,7 @@ import { editDurably } from "../../catalog/durable.ts";
 import { fileById, sourcesOf } from "../../catalog/files.ts";
 import type { Skipped } from "../../catalog/roots.ts";
 import { takeSnapshot } from "../../catalog/snapshots.ts";
-import { joinDescriptions, updateSources } from "../../catalog/sources.ts";
+import { joinDescriptions, type Sources, updateSources } from "../../catalog/sources.ts";
 import { importVerdict } from "../../catalog/verdicts.ts";
 import type { TableRow } from "../../files/tables/read-table.ts";
 import type { OnProgress } from "../../progress.ts";
@@ -23,6 +23,25 @@ export interface StagedRow extends TableRow {
   fit: number;
   /** How many files it may mean. */
   candidates: number;
+}
+
+/** Whether any file can have a row of this table. If none can, there is no need to look through them all. */
+export function wasApplied(catalog: Catalog, table: number): boolean {
+  return catalog.value("SELECT applied FROM tables WHERE id = ?", table) === 1;
+}
+
+export function markApplied(catalog: Catalog, table: number): void {
+  catalog.run("UPDATE tables SET applied = 1 WHERE id = ?", table);
+}
+
+/** A file's sources, with `rows` as all that a table says of it. */
+export function withRows(sources: Sources, table: number, rows: TableRow[]): Sources {
+  const reading = rows[0] && {
+    ...(rows.length > 1 ? joinDescriptions(rows.map((row) => row.description)) : rows[0].description),
+    row: rows[0].file,
+    record: rows[0].record,
+  };
+  return updateSources(sources, { [`table:${table}`]: reading });
 }
 
 /**
@@ -47,7 +66,7 @@ export class Staging {
       CREATE TEMP TABLE staged (file INTEGER, fit INTEGER, line INTEGER, row TEXT);
       CREATE INDEX temp.staged_by_file ON staged (file);
       CREATE TEMP TABLE links AS SELECT id AS file, sources ->> '$."table:${table.id}".row' AS given
-        FROM files WHERE given IS NOT NULL AND state != 'missing';
+        FROM files WHERE ${wasApplied(catalog, table.id)} AND given IS NOT NULL AND state != 'missing';
       CREATE INDEX temp.links_by_name ON links (given);`);
   }
 
@@ -106,6 +125,7 @@ export class Staging {
   /** Makes the rows what the table says about each file, in place of what it said before. */
   store(onProgress: OnProgress): void {
     const catalog = this.#catalog;
+    markApplied(catalog, this.#table.id);
     const files = this.files();
     const assignments = this.assignments(files);
     const action = new NewAction(catalog, "import", { table: this.#table.path });
@@ -115,13 +135,7 @@ export class Staging {
         for (let left = Math.min(CHUNK, files.length - done); left > 0; left--) {
           const [id, rows]: [number, StagedRow[]] = assignments.next().value;
           const file = fileById(catalog, id);
-          const reading = rows[0] && {
-            ...(rows.length > 1 ? joinDescriptions(rows.map((row) => row.description)) : rows[0].description),
-            row: rows[0].file,
-            record: rows[0].record,
-          };
-          const sources = updateSources(sourcesOf(file), { [`table:${this.#table.id}`]: reading });
-          changes.setSources(file, sources);
+          changes.setSources(file, withRows(sourcesOf(file), this.#table.id, rows));
           for (const { path, verdict } of rows.flatMap((row) => row.verdicts ?? [])) {
             importVerdict(changes, action, file.picture, changes.keywords.id(path), verdict);
           }

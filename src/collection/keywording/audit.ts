@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { keywordCounts } from "../../catalog/counts.ts";
 import { readDismissals, unlistedKeywords } from "../../catalog/findings.ts";
 import type { NamedKeyword } from "../../catalog/keywords.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
-import { countKeyworded, keywordUses, teachingPictures } from "../../catalog/teaching.ts";
+import { countKeyworded, teachingPictures } from "../../catalog/teaching.ts";
 import { KithError } from "../../errors.ts";
 import { absolute } from "../../files/address.ts";
 import { findFaults } from "../../keywords/faults.ts";
@@ -91,7 +92,7 @@ export async function job(context: Context, options: Options, onProgress: OnProg
   };
   if (!paths && kinds.some((kind) => kind === "spelling" || kind === "synonym")) {
     onProgress({ stage: "Comparing keywords", done: 0 });
-    const uses = keywordUses(catalog, -1);
+    const uses = keywordCounts(catalog);
     const counted = (id: number) => ({ ...namedWord(vocabulary, id), pictures: uses.get(id) as number });
     for (const { kind, keywords, confidence } of similarWords(vocabulary, lesson.profile, uses)) {
       if (!kinds.includes(kind) || confidence < minConfidence || dismissed.inVocabulary(...keywords)) continue;

@@ -2,7 +2,7 @@ import type { Standing } from "../../catalog/decisions.ts";
 import { filesOf } from "../../catalog/files.ts";
 import { keywordsOf } from "../../catalog/pictures.ts";
 import { describePicture } from "../../catalog/refresh.ts";
-import { type Frame, frameOf, framesIn, isGiven, teachingPictures } from "../../catalog/teaching.ts";
+import { type Frame, frameOf, framesIn, isGiven, sampleTeachers } from "../../catalog/teaching.ts";
 import { pictureVector, type Space } from "../../catalog/vectors.ts";
 import type { Description } from "../../files/description.ts";
 import { type Archive, type Example, type Labels, SHOOT_TEACHERS, type Shoot } from "../../keywords/archive.ts";
@@ -80,9 +80,7 @@ export class CatalogArchive implements Archive {
 
   /** An even sample of the examples: all of them, where there are no more than `count`. */
   sample(count: number): Example[] {
-    return sample(teachingPictures(this.#context.catalog), count, seededRandom(1)).flatMap(
-      (id) => this.example(id) ?? [],
-    );
+    return sampleTeachers(this.#context.catalog, count).flatMap((id) => this.example(id) ?? []);
   }
 
   captionsOf(id: number): string[] {
@@ -158,9 +156,7 @@ export class CatalogArchive implements Archive {
 
   #measureTypical(): number {
     const { catalog } = this.#context;
-    const frames = sample(teachingPictures(catalog), TYPICAL_SAMPLE, seededRandom(1)).flatMap(
-      (id) => frameOf(catalog, id) ?? [],
-    );
+    const frames = sampleTeachers(catalog, TYPICAL_SAMPLE).flatMap((id) => frameOf(catalog, id) ?? []);
     return typicalCount(
       frames.map((frame) => ({ ...this.#keywordsOf(frame.id), blanket: () => this.#blanketAt(frame) })),
     );

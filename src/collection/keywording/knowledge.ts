@@ -1,5 +1,6 @@
+import { readTotals } from "../../catalog/counts.ts";
 import { readLearned, storeLearned } from "../../catalog/learned.ts";
-import { teachersChangedSince, teachingPictures } from "../../catalog/teaching.ts";
+import { teachersChangedSince } from "../../catalog/teaching.ts";
 import type { Space } from "../../catalog/vectors.ts";
 import { type Lesson, learn } from "../../keywords/learn.ts";
 import type { Vocabulary } from "../../keywords/vocabulary.ts";
@@ -74,9 +75,12 @@ export const learnKeywords: Learner = async (context, { force }, onProgress) => 
   const { revision } = catalog;
   const words = listWords(context).own.length;
   if (!stored && words === 0) return;
-  const teachers = revision === stored?.revision ? stored.teachers : teachingPictures(catalog).length;
+  const { teachers } = readTotals(catalog);
   if (stored && !force) {
-    const changed = Math.max(teachersChangedSince(catalog, stored.revision), stored.teachers - teachers);
+    const changed = Math.max(
+      teachersChangedSince(catalog, stored.revision, Math.ceil(ENOUGH_CHANGE * stored.teachers) + 1),
+      stored.teachers - teachers,
+    );
     const isSmall = (change: number, whole: number) => change <= ENOUGH_CHANGE * whole;
     if (isSmall(changed, stored.teachers) && isSmall(Math.abs(words - stored.words), stored.words)) return;
   }

@@ -1,5 +1,6 @@
+import { keywordCounts } from "../../catalog/counts.ts";
 import { flagHolder, type Keyword, type NamedKeyword, named, readKeywords } from "../../catalog/keywords.ts";
-import { countKeyworded, keywordUses } from "../../catalog/teaching.ts";
+import { countKeyworded } from "../../catalog/teaching.ts";
 import { isClosed } from "../../catalog/terms.ts";
 import { keywordKey } from "../../files/description.ts";
 import { spellingKey } from "../../keywords/spelling.ts";
@@ -28,7 +29,8 @@ interface WordList {
 export function listWords({ catalog }: Context): WordList {
   const tree = readKeywords(catalog);
   const keywords = [...tree.values()];
-  const uses = keywordUses(catalog, COMMON);
+  const uses = keywordCounts(catalog);
+  const usesOf = ({ id }: Keyword) => Math.min(uses.get(id) ?? 0, COMMON);
   const barred = (keyword: Keyword) => Boolean(flagHolder(tree, keyword, "neverSuggest"));
   const closed = isClosed(catalog);
   const parents = new Set(keywords.map(({ parent }) => parent));
@@ -36,7 +38,7 @@ export function listWords({ catalog }: Context): WordList {
   const chosen = keywords
     .filter((keyword) => (uses.has(keyword.id) || (keyword.listed && !parents.has(keyword.id))) && !barred(keyword))
     .filter(({ listed }) => listed || !closed)
-    .sort((a, b) => (uses.get(b.id) ?? 0) - (uses.get(a.id) ?? 0));
+    .sort((a, b) => usesOf(b) - usesOf(a));
   const namesakes = new Map<string, number>();
   for (const key of chosen.map(nameOf).map(keywordKey)) namesakes.set(key, (namesakes.get(key) ?? 0) + 1);
   const own = chosen.map((keyword) => {

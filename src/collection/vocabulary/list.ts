@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { keywordCounts } from "../../catalog/counts.ts";
 import {
   flagHolder,
   type Keyword,
@@ -44,22 +45,9 @@ export interface KeywordEntry extends NamedKeyword {
   formerly: KeywordPath[];
 }
 
-const counted = new WeakMap<Catalog, { revision: number; counts: Map<number, number> }>();
-
-/** Kept until the next edit, since completion asks at every keystroke. */
-function pictureCounts(catalog: Catalog): Map<number, number> {
-  const { revision } = catalog;
-  const known = counted.get(catalog);
-  if (known?.revision === revision) return known.counts;
-  const sql = "SELECT keyword, count(*) FROM picture_keywords WHERE origin != 'rejected' GROUP BY keyword";
-  const counts = new Map(catalog.statement(sql).raw().all() as [number, number][]);
-  counted.set(catalog, { revision, counts });
-  return counts;
-}
-
 /** The keywords that a picture has, a vocabulary lists or the user marked, and their ancestors. */
 export function livingKeywords(catalog: Catalog, tree: Map<number, Keyword>): Set<Keyword> {
-  const counts = pictureCounts(catalog);
+  const counts = keywordCounts(catalog, { automatic: true });
   const living = new Set<Keyword>();
   for (const keyword of tree.values()) {
     if (!(counts.has(keyword.id) || keyword.listed || keyword.private || keyword.neverSuggest)) continue;
@@ -107,7 +95,7 @@ export function keywords({ catalog }: Context, options?: KeywordsOptions): Keywo
   const { match, branch, only, sort, limit } = checked(keywordsOptions, options);
   return catalog.read(() => {
     const tree = readKeywords(catalog);
-    const counts = pictureCounts(catalog);
+    const counts = keywordCounts(catalog, { automatic: true });
     const tops = branch === undefined ? undefined : keywordsMeant(catalog, branch).flatMap((id) => tree.get(id) ?? []);
     if (tops?.length === 0) {
       throw new KithError("not-found", `There is no keyword "${branch}"`, "list them with: kith keywords");
