@@ -1,18 +1,36 @@
 import { type Attributes, Graph, type Value } from "../network/graph.ts";
-import { HEADS, WIDTH } from "../shape.ts";
+import { HEADS, PICTURE_TOKENS, WIDTH } from "../shape.ts";
 
 const HEAD_WIDTH = WIDTH / HEADS;
 
-/**
- * A graph that spells attention out in matrix products. WebGPU's fused attention gives wrong numbers on at least one
- * driver, SwiftShader, and with so few tokens it has little memory to save.
- */
+const FUSED_ATTENTION = "com.microsoft.MultiHeadAttention";
+const FUSED_PRODUCT = "com.microsoft.FusedMatMul";
+
+/** A graph that replaces the operators that WebGPU lacks or gets wrong with ones that it has. */
 export class GpuGraph extends Graph {
-  override op(op: string, inputs: Value[], attributes?: Attributes): Value {
-    return op === "com.microsoft.MultiHeadAttention" ? this.#attention(inputs) : super.op(op, inputs, attributes);
+  override op(op: string, inputs: Value[], attributes: Attributes = {}): Value {
+    if (op === FUSED_ATTENTION) return this.#attention(inputs);
+    return op === FUSED_PRODUCT ? this.#product(inputs, attributes) : super.op(op, inputs, attributes);
   }
 
-  /** The fused operator's inputs: three of [batch, tokens, WIDTH], two that Kith leaves out, and a bonus on the scores. */
+  /** WebGPU has no cast from int64, so a token's index is looked up. */
+  override toFloat(value: Value): Value {
+    if (!this.nodes.some(({ op, outputs }) => op === "ArgMin" && outputs[0] === value)) return super.toFloat(value);
+    return this.op("Gather", [this.constant(Float32Array.from({ length: PICTURE_TOKENS }, (_, i) => i)), value]);
+  }
+
+  /** Both operands are [batch, rows, columns]. */
+  #product(operands: Value[], { transA, transB, alpha = { float: 1 } }: Attributes): Value {
+    const turned = [transA, transB].map((turn, i) =>
+      turn ? this.op("Transpose", [operands[i]], { perm: [0, 2, 1] }) : operands[i],
+    );
+    return this.op("Mul", [this.op("MatMul", turned), this.scalar((alpha as { float: number }).float)]);
+  }
+
+  /**
+   * WebGPU's fused attention gives wrong numbers on at least one driver, SwiftShader. Its inputs are three of
+   * [batch, tokens, WIDTH], two that Kith leaves out, and a bonus on the scores.
+   */
   #attention([query, key, value, , , bonus]: Value[]): Value {
     // A size of 0 keeps the input's.
     const byHead = (x: Value, perm: number[]) =>
