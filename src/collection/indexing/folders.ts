@@ -16,6 +16,7 @@ import { type FileReading, isCurrent, readFile } from "../reading/read-file.ts";
 import { activeSpaces } from "../spaces.ts";
 import type { Arrivals } from "../watching/arrivals.ts";
 import { Disk, deviceOf, dropMovedRoots, settleAbsences, type Walked } from "./absence.ts";
+import { claimFolder } from "./aliases.ts";
 import type { Tally } from "./options.ts";
 import { storeReading } from "./store.ts";
 
@@ -121,7 +122,7 @@ class Pass {
   /** Holds a folder against the catalog, and returns the files that have to be read. */
   #compare(listing: FolderListing, visit: Visit): FoundPicture[] {
     const { catalog } = this.#context;
-    const { folder, pictures, problems, unreadable } = listing;
+    const { folder, realPath = null, pictures, problems, unreadable } = listing;
     visit.pictures += pictures.length;
     if (unreadable) visit.unreadable.push(folder);
     if (pictures.length > 0) visit.filled.add(folder);
@@ -133,9 +134,17 @@ class Pass {
     if (pictures.length === 0) return [];
 
     return edit(catalog, (changes) => {
+      const rootOf = (path: string) => indexedRoots(catalog).findLast((root) => isUnder(path, root)) ?? visit.root;
+      if (!claimFolder(changes, listing, (twin) => rootOf(twin) !== visit.root)) return [];
       const [id, device] = [folderId(catalog, folder), deviceOf(folder)];
       const mounted = Number(device !== visit.device);
-      catalog.run("UPDATE folders SET device = ?, mounted = ? WHERE id = ?", device, mounted, id);
+      catalog.run(
+        "UPDATE folders SET (device, mounted, real_path) = (?, ?, ?) WHERE id = ?",
+        device,
+        mounted,
+        realPath,
+        id,
+      );
       const unseen = new Map(filesWhere(catalog, "folder = ?", id).map((file) => [file.path, file]));
       const changed = pictures.filter((found) => {
         const known = unseen.get(found.path);

@@ -1,6 +1,6 @@
 import { readConflicts } from "../../catalog/outside-edits.ts";
 import { countPictures } from "../../catalog/pictures.ts";
-import { indexedRoots, rootsThatAre, setRoot } from "../../catalog/roots.ts";
+import { indexedRoots, rootsThatAre } from "../../catalog/roots.ts";
 import { prepareTower } from "../../model/prepare.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
@@ -9,6 +9,7 @@ import { withClusterFollowing } from "../sync.ts";
 import { Arrivals } from "../watching/arrivals.ts";
 import { withWorkers } from "../workers/with-workers.ts";
 import { reconcile } from "../writing/reconcile.ts";
+import { addRoots } from "./aliases.ts";
 import { dryRun } from "./dry-run.ts";
 import { indexFolders } from "./folders.ts";
 import { importVectors } from "./import-vectors.ts";
@@ -42,12 +43,12 @@ export async function job(
 
 async function run(context: Context, options: Options, inputs: Inputs, tally: Tally, onProgress: OnProgress) {
   const { catalog, settings } = context;
-  const { folders, table } = inputs;
+  const { table } = inputs;
   const imported = table && options.vectors ? { table, vectors: options.vectors } : undefined;
   await reconcile(context);
   await storeInputs(catalog, inputs, tally.skipped);
   if (imported) await importVectors(context, imported, tally, onProgress);
-  for (const path of folders) setRoot(catalog, { path, state: "online" });
+  const folders = addRoots(catalog, inputs.folders);
   const roots = folders.length > 0 || imported ? folders : indexedRoots(catalog);
 
   // The text tower is three quarters of the download, and arrives while pictures are being indexed.

@@ -9,6 +9,7 @@ import { runJob } from "../job.ts";
 import { checked } from "../options.ts";
 import { reembed } from "../reembedding/reembed.ts";
 import { watch } from "../watching/watch.ts";
+import { spellings } from "./aliases.ts";
 import type { job } from "./index-job.ts";
 import { type IndexOptions, type IndexReport, indexOptions } from "./options.ts";
 
@@ -40,7 +41,8 @@ async function checkedFolders(given: string[], known: string[]): Promise<string[
     if ((await hasObjects(folder)) || !objectAt(folder).key) continue;
     throw new KithError("not-found", `There is nothing under ${folder}/`, "name a prefix that ends at a slash");
   }
-  return [...new Set(folders)].sort();
+  const spelt = folders.length > 0 ? spellings(known, folders) : undefined;
+  return [...new Set(folders.map((folder) => spelt?.get(folder) ?? folder))].sort();
 }
 
 export async function index(context: Context, options?: IndexOptions): Promise<IndexReport> {
