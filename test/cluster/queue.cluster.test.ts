@@ -1,10 +1,20 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { Catalog } from "../../src/catalog/catalog.ts";
+import { spaceOf } from "../../src/catalog/vectors.ts";
 import { queueAddress } from "../../src/cluster/queue/address.ts";
 import { Dispatcher } from "../../src/cluster/queue/dispatcher.ts";
+import { storeTunings, TUNED, towerFile } from "../../src/collection/tuning/tunings.ts";
 import { work } from "../../src/index.ts";
+import { locateModel } from "../../src/model/location.ts";
+import { publishedParameters } from "../../src/model/network/parameters.ts";
+import { publishedTensors } from "../../src/model/published.ts";
+import { Cut } from "../../src/model/training/cut.ts";
+import { tunedTower } from "../../src/model/training/tuned-tower.ts";
 import { PACKAGE } from "../../src/package-file.ts";
 import { workspace } from "../workspace.ts";
 import { archiveFiles, catalogOf, type Faults, launch } from "./indexing.ts";
@@ -85,6 +95,28 @@ test("workers with the storage at another path give the local catalog, and don't
   expect(JSON.parse(moved.stdout)).toMatchObject({ added: 0, moved: FILES });
   expect(catalogOf(catalog, path("here/b")).files).toEqual(undisturbed.files);
   expect(fresh.opened()).not.toContain("onnxruntime");
+});
+
+test("a catalog's fine-tuned network reaches the workers through the queue", async () => {
+  const { path, write, open, catalog, index, worker } = cluster();
+  const [model, generation] = [locateModel(), randomUUID()];
+  onTestFinished(() => rmSync(towerFile(join(model.cache, "worker"), generation), { force: true }));
+  const published = publishedParameters(publishedTensors(model, "picture"), "picture");
+  const tower = tunedTower(new Cut(1), published, published).serialise();
+  for (const name of ["catalog", "local"]) {
+    write(towerFile(name, generation), tower);
+    const tuned = new Catalog(path(name));
+    const tuning = { space: spaceOf(tuned, TUNED, generation), seen: new Set<number>(), won: true };
+    storeTunings(tuned, { latest: tuning, adopted: tuning });
+    tuned.close();
+  }
+  const raw = archive.path("photos/raw");
+  worker();
+  const [run] = [index(raw), await (await open({ catalog: path("local") })).index({ folders: [raw] })];
+  expect(await run.status, run.stderr).toBe(0);
+  expect(catalogOf(catalog, raw)).toEqual(catalogOf(path("local"), raw));
+  expect(catalogOf(catalog, raw).files[0].vectors).toHaveLength(2);
+  expect(run.opened()).not.toContain(raw);
 });
 
 test("a worker that is killed in mid-batch costs nothing", async () => {

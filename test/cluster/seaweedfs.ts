@@ -1,23 +1,19 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CreateBucketCommand, DeleteObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { objectAt } from "../../src/files/address.ts";
 import { freePort, installed, Server, until } from "./programs.ts";
 
+const PARTS = ["master", "volume", "filer", "s3"];
+
 /** S3 storage with one bucket. `env` leads the AWS SDK to it, and away from any account of the user's. */
 export async function startSeaweedFs(bucket: string) {
   const programs = await installed(["seaweedfs=4.18"]);
   const folder = mkdtempSync(join(tmpdir(), "kith-s3-"));
   const [accessKey, secretKey] = ["KITHTESTACCESSKEY", "kith-test-secret-key"];
-  const identity = {
-    name: "kith",
-    credentials: [{ accessKey, secretKey }],
-    actions: ["Admin", "Read", "Write", "List"],
-  };
-  writeFileSync(join(folder, "s3.json"), JSON.stringify({ identities: [identity] }));
   const ports: Record<string, number> = {};
-  for (const part of ["master", "volume", "filer", "s3"]) {
+  for (const part of PARTS) {
     for (const port of ["port", "port.grpc"]) ports[`${part}.${port}`] = await freePort();
   }
   const flags = {
@@ -31,7 +27,6 @@ export async function startSeaweedFs(bucket: string) {
     "volume.max": 32,
     "filer.localSocket": join(folder, "filer.sock"),
     s3: true,
-    "s3.config": join(folder, "s3.json"),
     "s3.localSocket": join(folder, "s3.sock"),
     "s3.port.iceberg": 0,
   };
@@ -53,7 +48,10 @@ export async function startSeaweedFs(bucket: string) {
   const client = new S3Client({ endpoint, credentials, region: env.AWS_REGION, forcePathStyle: true });
   const names = (path: string) => ({ Bucket: objectAt(path).bucket, Key: objectAt(path).key });
   const args = ["server", ...Object.entries(flags).map(([name, value]) => `-${name}=${value}`)];
-  const server = await new Server(join(programs, "bin/weed"), args, () => fetch(endpoint), { cwd: folder }).start();
+  const server = await new Server(join(programs, "bin/weed"), args, () => fetch(endpoint), {
+    cwd: folder,
+    env,
+  }).start();
   await until("the bucket", () => client.send(new CreateBucketCommand({ Bucket: bucket })));
   return {
     env,
@@ -65,6 +63,9 @@ export async function startSeaweedFs(bucket: string) {
       client.destroy();
       await server.stop();
       rmSync(folder, { recursive: true });
+      // No option moves these.
+      for (const part of PARTS)
+        rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[`${part}.port.grpc`]}.sock`, { force: true });
     },
   };
 }

@@ -68,7 +68,9 @@ export class WorkerReader implements Handler<Order, Reply> {
     checkModel(order);
     for (const space of order.spaces ?? []) if (space.name === TUNED) await this.#haveTower(space, fetch);
     const here = <File extends { path: string }>(file: File) => ({ ...file, path: mounted(file.path, this.#mounts) });
-    const task = { ...here(order), sidecars: order.sidecars.map(here) };
+    // Ids differ between catalogs, and the same network would be loaded again for each.
+    const spaces = order.spaces?.map((space) => ({ ...space, id: 0 }));
+    const task = { ...here(order), sidecars: order.sidecars.map(here), spaces };
     try {
       const answer = await this.#local.read(task);
       // Asking a bucket again would cost a request for each picture.
