@@ -42,12 +42,12 @@ export function addWorkerCommand(program: Command): void {
       ),
     )
     .action(async ({ mount: mounts, ...flags }: WorkOptions & { mount?: WorkOptions["mounts"] }) => {
-      const { json, modelFolder } = program.opts();
+      const { json, modelFolder, device } = program.opts();
       const [bar, stop] = [new ProgressBar(), new AbortController()];
       // The batches under way are finished first. A second signal doesn't wait.
       for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => stop.abort());
       const controls = { onProgress: bar.show, onNotice: warn, signal: stop.signal };
-      const result = await work({ ...flags, mounts, modelFolder, ...controls }).finally(() => bar.clear());
+      const result = await work({ ...flags, mounts, modelFolder, device, ...controls }).finally(() => bar.clear());
       if (json) printJson(result);
       else print(`Read ${counted(result.files, "file")}.`);
     });

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { queueAddress } from "../../cluster/queue/address.ts";
 import { explained, KithError } from "../../errors.ts";
 import { absolute, isInBucket } from "../../files/address.ts";
-import { locateModel } from "../../model/location.ts";
+import { DEVICES, locateModel } from "../../model/location.ts";
 import { queueOption } from "../indexing/options.ts";
 import { callbackOption, checked, jobOptions, pathOption } from "../options.ts";
 import type { Order, Reply } from "./messages.ts";
@@ -19,6 +19,7 @@ const workOptions = z.strictObject({
   cores: z.int().min(1).max(1_024).optional(),
   models: pathOption.optional(),
   modelFolder: pathOption.optional(),
+  device: z.enum(DEVICES).optional(),
   /** Hears when it starts to take work, and of faults that it waits out. */
   onNotice: callbackOption<(message: string) => void>().optional(),
   ...jobOptions,
