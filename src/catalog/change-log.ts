@@ -32,3 +32,18 @@ export function changesAfter(
 export function countChangesAfter(catalog: Catalog, { revision, picture }: Position, most = -1): number {
   return catalog.value(`SELECT count(*) FROM (${after("1")} LIMIT :most)`, { revision, picture, most }) as number;
 }
+
+/** The position after all changes of a revision; before any, for −1. */
+export const endOf = (revision: number): Position => ({ revision: revision + 1, picture: 0 });
+
+const PAGE = 1_000;
+
+/** The changes after one revision and up to another. A picture that changes meanwhile moves past the end. */
+export function* pagesOfChanges(catalog: Catalog, space: Space, since: number, until: number): Generator<Change[]> {
+  for (let position = endOf(since); ; ) {
+    const page = changesAfter(catalog, space, position, PAGE).filter(({ revision }) => revision <= until);
+    if (page.length === 0) return;
+    position = page[page.length - 1];
+    yield page;
+  }
+}

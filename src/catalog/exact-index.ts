@@ -1,75 +1,77 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { topPositions } from "../vectors/top.ts";
-import { VectorSet } from "../vectors/vector-set.ts";
 import type { Catalog } from "./catalog.ts";
-import { type PictureFilter, picturesPassing } from "./filter.ts";
+import { changesAfter, countChangesAfter, endOf, type Position } from "./change-log.ts";
+import { type PictureFilter, passesAll, picturesPassing } from "./filter.ts";
+import { PictureSet } from "./picture-set.ts";
 import type { Neighbour, NeighbourOptions, VectorIndex } from "./vector-index.ts";
-import { type Space, storedVector } from "./vectors.ts";
+import type { Space } from "./vectors.ts";
 
 /** Pictures read from the catalog between two turns of the event loop. */
 const PAGE = 5_000;
 
-/** Holds a space's vectors in memory, and scans them all. */
+/** Holds a space's vectors in memory, and scans them all; with `since`, those of the pictures that changed after it. */
 export class ExactIndex implements VectorIndex {
   readonly #catalog: Catalog;
   readonly #space: Space;
-  readonly #vectors: VectorSet;
-  readonly #rows: number[] = [];
-  /** By row; 0 where the picture has gone. */
-  readonly #pictures: number[] = [];
+  readonly #isPart: boolean;
+  /** Its picture is 0 in the row of one that has gone. */
+  readonly #held: PictureSet;
+  readonly #rows = new Map<number, number | undefined>();
   /** The last change that has been read. */
-  #position = { revision: 0, picture: 0 };
+  #position: Position;
   #lastFilter?: { key: string; excluded: number[] };
 
-  constructor(catalog: Catalog, space: Space, width: number) {
+  constructor(catalog: Catalog, space: Space, width: number, since?: number) {
     this.#catalog = catalog;
     this.#space = space;
-    this.#vectors = new VectorSet(width);
+    this.#position = endOf(since ?? -1);
+    this.#isPart = since !== undefined;
+    this.#held = new PictureSet(width);
   }
 
   async search(queries: readonly Float32Array[], options: NeighbourOptions): Promise<Neighbour[][]> {
-    const { limit, threshold, centre, filter = {} } = options;
-    while (this.#catchUp() === PAGE) await breathe();
-    const excluded = this.#excludedRows(filter);
-    return queries.map((query) => {
-      const scores = centre ? this.#vectors.centredCosines(query, centre) : this.#vectors.dots(query);
-      for (const row of excluded) scores[row] = -Infinity;
-      return topPositions(scores, limit, threshold).map((row) => ({
-        picture: this.#pictures[row],
-        score: scores[row],
-      }));
-    });
+    await this.follow();
+    return this.nearest(queries, options);
   }
 
-  /** Reads a page of the pictures that have changed, and returns how many there were. */
-  #catchUp(): number {
-    const changed = `SELECT id AS picture, revision, (SELECT data FROM vectors WHERE content = pictures.content AND space = :space) AS data FROM pictures`;
-    const changes = this.#catalog.all<{ picture: number; revision: number; data: Buffer | null }>(
-      `${changed} WHERE revision = :revision AND id > :picture UNION ALL
-       ${changed} WHERE revision > :revision ORDER BY revision, picture LIMIT ${PAGE}`,
-      { ...this.#position, space: this.#space.id },
-    );
-    for (const { picture, revision, data } of changes) {
-      const row: number | undefined = this.#rows[picture];
-      if (data && row === undefined) this.#rows[picture] = this.#vectors.add(storedVector(data));
-      else if (data) this.#vectors.set(row, storedVector(data));
-      if (data || row !== undefined) this.#pictures[this.#rows[picture]] = data ? picture : 0;
-      this.#position = { revision, picture };
+  /** Whether following the catalog may bring it to `size` pictures or more. */
+  wouldReach(size: number): boolean {
+    return this.#rows.size + countChangesAfter(this.#catalog, this.#position, size) >= size;
+  }
+
+  /** Whether it has read a change of this picture, even its removal. */
+  knows(picture: number): boolean {
+    return this.#rows.size > 0 && this.#rows.has(picture);
+  }
+
+  async follow(): Promise<void> {
+    for (;;) {
+      const changes = changesAfter(this.#catalog, this.#space, this.#position, PAGE);
+      for (const { picture, revision, data } of changes) {
+        this.#position = { revision, picture };
+        const row = this.#rows.get(picture);
+        if (data) this.#rows.set(picture, this.#held.put(picture, data, row));
+        else if (row !== undefined) this.#held.pictures[row] = 0;
+        else if (this.#isPart) this.#rows.set(picture, undefined);
+      }
+      if (changes.length < PAGE) return;
+      await breathe();
     }
-    return changes.length;
+  }
+
+  /** Searches what it holds now. */
+  nearest(queries: readonly Float32Array[], options: NeighbourOptions): Neighbour[][] {
+    const excluded = this.#excludedRows(options.filter ?? {});
+    return queries.map((query) => this.#held.nearest(query, options, excluded));
   }
 
   #excludedRows(filter: PictureFilter): number[] {
-    const conditions = JSON.stringify(filter);
-    const key = JSON.stringify(this.#position) + conditions;
+    const { pictures } = this.#held;
+    const key = JSON.stringify([this.#position, filter]);
     if (this.#lastFilter?.key !== key) {
-      const passes = new Uint8Array(this.#rows.length).fill(Number(conditions === "{}"));
-      if (conditions !== "{}") for (const picture of picturesPassing(this.#catalog, filter)) passes[picture] = 1;
-      passes[0] = 0;
-      const excluded: number[] = [];
-      this.#pictures.forEach((picture, row) => {
-        if (!passes[picture]) excluded.push(row);
-      });
+      const only = this.#isPart ? (filter.only?.filter((picture) => this.knows(picture)) ?? pictures) : filter.only;
+      const passing = passesAll(filter) ? undefined : new Set(picturesPassing(this.#catalog, { ...filter, only }));
+      const excluded = [...pictures.keys()].filter((row) => !(passing ? passing.has(pictures[row]) : pictures[row]));
       this.#lastFilter = { key, excluded };
     }
     return this.#lastFilter.excluded;

@@ -24,39 +24,105 @@ export interface PictureFilter {
   only?: number[];
 }
 
-const ORIGINS: Origin[] = ["file", "accepted", "automatic"];
-const WITH_ORIGIN = "SELECT picture FROM picture_keywords WHERE origin IN (SELECT value FROM json_each(?))";
-const WITH_KEYWORD = `${WITH_ORIGIN} AND keyword IN (
-  WITH RECURSIVE branch (id) AS (
-    SELECT value FROM json_each(?) UNION SELECT keywords.id FROM keywords JOIN branch ON parent = branch.id
-  ) SELECT id FROM branch)`;
+export interface Condition {
+  sql: string;
+  values: unknown[];
+}
 
-/** The filter as an SQL condition on `pictures`, with the values to bind. */
-export function filterCondition(filter: PictureFilter): { sql: string; values: unknown[] } {
+/** One part of a filter: as a test of one picture, and if possible as a query for all that pass, and perhaps more. */
+export interface FilterPart {
+  test: Condition;
+  list?: Condition & { isExact: boolean };
+}
+
+const ORIGINS: Origin[] = ["file", "accepted", "automatic"];
+const AMONG = "IN (SELECT value FROM json_each(?))";
+const IN_BRANCH = `IN (WITH RECURSIVE branch (id) AS (
+  SELECT value FROM json_each(?) UNION SELECT keywords.id FROM keywords JOIN branch ON parent = branch.id
+) SELECT id FROM branch)`;
+
+/** `rows` names a table with a `picture`, and ends with a condition. `own` is the same, planned for one picture. */
+function having(rows: string, values: unknown[], own = rows): FilterPart {
+  return {
+    test: { sql: `EXISTS (SELECT 1 FROM ${own} AND picture = pictures.id)`, values },
+    list: { sql: `SELECT picture FROM ${rows}`, values, isExact: true },
+  };
+}
+
+function withKeyword(ids: number[], origins: Origin[]): FilterPart {
+  const rows = (sign: string) => `picture_keywords WHERE ${sign}origin ${AMONG} AND ${sign}keyword ${IN_BRANCH}`;
+  return having(rows(""), [JSON.stringify(origins), JSON.stringify(ids)], rows("+"));
+}
+
+function inFolders(folders: string[]): FilterPart {
+  const inside = "folders.key >= bounds.value ->> 0 AND folders.key < bounds.value ->> 1 AND state != 'missing'";
+  return having(
+    `json_each(?) bounds CROSS JOIN folders CROSS JOIN files ON folder = folders.id
+     JOIN contents ON contents.id = files.content WHERE ${inside}`,
+    [JSON.stringify(folders.map(underBounds))],
+    `contents CROSS JOIN files ON files.content = contents.id CROSS JOIN folders ON folders.id = folder
+     CROSS JOIN json_each(?) bounds WHERE ${inside}`,
+  );
+}
+
+function dated(after = -Number.MAX_VALUE, before = Number.MAX_VALUE): FilterPart {
+  const [within, values] = ["date >= ? AND date < ?", [after, before]];
+  return {
+    test: { sql: `(SELECT ${within} FROM files WHERE id = pictures.file)`, values },
+    list: {
+      sql: `SELECT picture FROM files CROSS JOIN contents ON contents.id = content WHERE ${within}`,
+      values,
+      isExact: false,
+    },
+  };
+}
+
+export function partsOf(filter: PictureFilter): FilterPart[] {
   const { keywords = [], without = [], origins, teaches, under, after, before, theme, only } = filter;
-  const parts: [sql: string, ...values: unknown[]][] = [["pictures.file IS NOT NULL"]];
-  const json = JSON.stringify;
-  for (const ids of keywords) parts.push([`pictures.id IN (${WITH_KEYWORD})`, json(origins ?? ORIGINS), json(ids)]);
-  if (origins && keywords.length === 0) parts.push([`pictures.id IN (${WITH_ORIGIN})`, json(origins)]);
-  if (without.length > 0) parts.push([`pictures.id NOT IN (${WITH_KEYWORD})`, json(ORIGINS), json(without)]);
-  if (teaches)
-    parts.push(["EXISTS (SELECT 1 FROM picture_keywords WHERE picture = pictures.id AND origin != 'automatic')"]);
-  if (under !== undefined) {
-    const inside = `SELECT picture FROM json_each(?) bounds
-      CROSS JOIN folders ON folders.key >= bounds.value ->> 0 AND folders.key < bounds.value ->> 1
-      CROSS JOIN files ON folder = folders.id JOIN contents ON contents.id = files.content
-      WHERE state != 'missing'`;
-    parts.push([`pictures.id IN (${inside})`, json(under.map(underBounds))]);
+  const parts: FilterPart[] = [];
+  if (only) {
+    const values = [JSON.stringify(only)];
+    const list = { sql: "SELECT value FROM json_each(?)", values, isExact: true };
+    parts.push({ test: { sql: `+pictures.id ${AMONG}`, values }, list });
   }
-  const date = "(SELECT date FROM files WHERE id = pictures.file)";
-  if (after !== undefined) parts.push([`${date} >= ?`, after]);
-  if (before !== undefined) parts.push([`${date} < ?`, before]);
+  for (const ids of keywords) parts.push(withKeyword(ids, origins ?? ORIGINS));
+  if (under !== undefined) parts.push(inFolders(under));
+  if (after !== undefined || before !== undefined) parts.push(dated(after, before));
   if (theme) {
     const test = theme.kind === "feature" ? "(features >> ?) & 1" : "cluster = ?";
-    parts.push([`pictures.id IN (SELECT picture FROM codes WHERE fit = ? AND ${test})`, theme.fit, theme.number]);
+    parts.push(having(`codes WHERE fit = ? AND ${test}`, [theme.fit, theme.number]));
   }
-  if (only) parts.push(["pictures.id IN (SELECT value FROM json_each(?))", json(only)]);
-  return { sql: parts.map(([sql]) => sql).join(" AND "), values: parts.flatMap(([, ...values]) => values) };
+  if (origins && keywords.length === 0) {
+    parts.push(having(`picture_keywords WHERE origin ${AMONG}`, [JSON.stringify(origins)]));
+  }
+  if (teaches) parts.push(TEACHES);
+  if (without.length > 0) {
+    const { sql, values } = withKeyword(without, ORIGINS).test;
+    parts.push({ test: { sql: `NOT ${sql}`, values } });
+  }
+  return parts;
+}
+
+const TEACHES = having("picture_keywords WHERE origin != 'automatic'", []);
+
+/** The parts as one condition on `pictures`. SQLite lists the pictures of `leading`, and tests each for the rest. */
+export function conditionOf(parts: FilterPart[], leading?: FilterPart): Condition {
+  const list = leading?.list;
+  const all = [
+    { sql: "pictures.file IS NOT NULL", values: [] },
+    ...(list ? [{ sql: `pictures.id IN (${list.sql})`, values: list.values }] : []),
+    ...parts.filter((part) => part !== leading || !list?.isExact).map(({ test }) => test),
+  ];
+  return { sql: all.map(({ sql }) => sql).join(" AND "), values: all.flatMap(({ values }) => values) };
+}
+
+/** The filter as an SQL condition on `pictures`. With `only`, it costs no more than testing those. */
+export function filterCondition(filter: PictureFilter): Condition {
+  const parts = partsOf(filter);
+  return conditionOf(
+    parts,
+    parts.find((part) => part !== TEACHES),
+  );
 }
 
 export function picturesPassing(catalog: Catalog, filter: PictureFilter): number[] {
@@ -65,7 +131,7 @@ export function picturesPassing(catalog: Catalog, filter: PictureFilter): number
 }
 
 export function passesAll(filter: PictureFilter): boolean {
-  return filterCondition(filter).sql === filterCondition({}).sql;
+  return partsOf(filter).length === 0;
 }
 
 /** Up to `limit` of the pictures that pass, the newest first and those without a date last. */

@@ -55,6 +55,22 @@ export function pictureVector(catalog: Catalog, picture: number, space: Space): 
   return content ? contentVector(catalog, content, space) : undefined;
 }
 
+/** The stored bytes of each picture's vector, where it has one. */
+export function vectorBytes(catalog: Catalog, pictures: number[], space: Space): (Buffer | null)[] {
+  const sql = `SELECT data FROM json_each(?) AS wanted LEFT JOIN pictures ON pictures.id = wanted.value
+    LEFT JOIN vectors ON vectors.content = pictures.content AND space = ?`;
+  return catalog.column(sql, JSON.stringify(pictures), space.id);
+}
+
+/** The end of a query for the pictures that have a vector in a space, whose id is to be bound. */
+export const EMBEDDED =
+  "FROM pictures WHERE EXISTS (SELECT 1 FROM vectors WHERE content = pictures.content AND space = ?)";
+
+/** How many pictures have a vector in a space, counted no further than `most`. */
+export function countEmbedded(catalog: Catalog, space: Space, most = -1): number {
+  return catalog.value(`SELECT count(*) FROM (SELECT 1 ${EMBEDDED} LIMIT ?)`, space.id, most) as number;
+}
+
 /** Whether a content has a vector in each of the spaces. */
 export function isEmbedded(catalog: Catalog, content: number, spaces: Space[]): boolean {
   return spaces.every(({ id }) => catalog.value("SELECT 1 FROM vectors WHERE content = ? AND space = ?", content, id));

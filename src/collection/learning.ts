@@ -1,13 +1,21 @@
+import { keepIndexesOf } from "../catalog/approximate/upkeep.ts";
 import type { OnProgress } from "../progress.ts";
 import type { Context } from "./context.ts";
 import { learnKeywords } from "./keywording/knowledge.ts";
 import { learnSearch } from "./searching/learn.ts";
+import { activeSpaces, votingSpace } from "./spaces.ts";
 import { updateTuning } from "./tuning/adoption.ts";
 
 /** Brings one thing that is learned up to date. Without `force`, it refits only when enough has changed. */
 export type Learner = (context: Context, options: { force: boolean }, onProgress: OnProgress) => Promise<void>;
 
-const LEARNERS: Learner[] = [updateTuning, learnKeywords, learnSearch];
+const updateIndexes: Learner = async (context, { force }, onProgress) => {
+  const spaces = activeSpaces(context);
+  await keepIndexesOf(context.catalog, [...spaces, votingSpace(context) ?? context.original]);
+  for (const space of spaces) await context.index(space).update?.({ tidy: true, force }, onProgress);
+};
+
+const LEARNERS: Learner[] = [updateTuning, updateIndexes, learnKeywords, learnSearch];
 
 export const updateLearning: Learner = async (context, options, onProgress) => {
   for (const learn of LEARNERS) await learn(context, options, onProgress);

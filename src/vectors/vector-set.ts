@@ -1,31 +1,34 @@
 import { argumentError } from "../errors.ts";
 import { startKernel } from "./kernel.ts";
-import { addScaled, dot, largestMagnitude, normalised, quantised } from "./vector.ts";
+import { addScaled, dot, largestMagnitude, normalised, roundInto } from "./vector.ts";
 
 interface ScanKernel {
-  dots(rows: number, scales: number, count: number, width: number, query: number, out: number): void;
-  inverseLength(row: number, width: number): number;
+  dots(rows: number, scales: number, count: number, width: number, query: number, step: number, out: number): void;
+  lengthOf(row: number, width: number): number;
 }
 
 /** Rows live in segments, each a WebAssembly memory of its own, since one memory ends at 4 GiB. */
 const SEGMENT_ROWS = 65_536;
+/** The length that a row of floats is scaled to. */
+const LENGTH = 8_000;
 
 function startSegment(stride: number) {
   const { exports, arrays } = startKernel("scan", {
     query: [Int16Array, stride],
     scales: [Float32Array, SEGMENT_ROWS],
     out: [Float32Array, SEGMENT_ROWS],
-    rows: [Int8Array, SEGMENT_ROWS * stride],
+    rows: [Int16Array, SEGMENT_ROWS * stride],
   });
   return { kernel: exports as ScanKernel, ...arrays };
 }
 
-/** A growing matrix of unit vectors, held as int8 and scanned exactly with SIMD. */
+/** A growing matrix of unit vectors, held as int16 and scanned exactly with SIMD. */
 export class VectorSet {
   readonly width: number;
   readonly #stride: number;
   readonly #segments: ReturnType<typeof startSegment>[] = [];
   #size = 0;
+  #longest = 1;
   /** For the last centre used: one over each row's distance from it. */
   #centred?: { centre: Float32Array; inverseDistances: Float32Array };
 
@@ -44,47 +47,59 @@ export class VectorSet {
     return this.#size;
   }
 
-  /** Appends a vector of any length, and returns its row. An `Int8Array` is taken as it is. */
-  add(vector: ArrayLike<number>): number {
+  /**
+   * Appends a vector of any length, and returns its row. An `Int8Array` or `Int16Array` is taken as it is; and
+   * given the `unit` that counts as 1 in it, keeps its length.
+   */
+  add(vector: ArrayLike<number>, unit?: number): number {
     if (this.#size === this.#segments.length * SEGMENT_ROWS) this.#segments.push(startSegment(this.#stride));
-    this.set(this.#size, vector);
+    this.set(this.#size, vector, unit);
     return this.#size++;
   }
 
-  set(row: number, vector: ArrayLike<number>): void {
+  set(row: number, vector: ArrayLike<number>, unit?: number): void {
     this.#checkWidth(vector);
     const { kernel, scales } = this.#segments[Math.floor(row / SEGMENT_ROWS)];
-    const bytes = this.bytes(row);
-    bytes.set(vector instanceof Int8Array ? vector : quantised(vector));
-    scales[row % SEGMENT_ROWS] = kernel.inverseLength(bytes.byteOffset, this.#stride);
+    const values = this.#values(row);
+    if (vector instanceof Int8Array || vector instanceof Int16Array) values.set(vector);
+    else roundInto(values, vector, LENGTH / (Math.sqrt(dot(vector, vector)) || 1));
+    const length = kernel.lengthOf(values.byteOffset, this.#stride);
+    scales[row % SEGMENT_ROWS] = length && 1 / (unit ?? length);
+    this.#longest = Math.max(this.#longest, length);
     this.#centred = undefined;
   }
 
-  /** A row as stored: a view, not a copy. */
-  bytes(row: number): Int8Array {
+  /** Drops all rows, and keeps their memory for the next. */
+  clear(): void {
+    this.#size = 0;
+    this.#longest = 1;
+    this.#centred = undefined;
+  }
+
+  #values(row: number): Int16Array {
     const start = (row % SEGMENT_ROWS) * this.#stride;
     return this.#segments[Math.floor(row / SEGMENT_ROWS)].rows.subarray(start, start + this.width);
   }
 
   /** A row as a unit vector. */
   vector(row: number): Float32Array {
-    return normalised(this.bytes(row));
+    return normalised(this.#values(row));
   }
 
   /** The product of `query`, of any length, with every row. */
   dots(query: ArrayLike<number>): Float32Array {
     this.#checkWidth(query);
     // The query goes to int16, as finely as a row's 32-bit sum allows.
-    const range = Math.min(32_767, Math.floor(2 ** 31 / 128 / this.#stride));
-    const step = (largestMagnitude(query) || 1) / range;
+    const largestSum = Math.sqrt(dot(query, query)) * this.#longest;
+    const step = Math.max(largestMagnitude(query) / 32_767, largestSum / 2e9) || 1;
     const products = new Float32Array(this.#size);
-    this.#segments.forEach(({ kernel, rows, scales, out, query: steps }, segment) => {
-      for (let i = 0; i < this.width; i++) steps[i] = Math.round(query[i] / step);
-      const first = segment * SEGMENT_ROWS;
+    for (let first = 0; first < this.#size; first += SEGMENT_ROWS) {
+      const { kernel, rows, scales, out, query: steps } = this.#segments[first / SEGMENT_ROWS];
+      roundInto(steps, query, 1 / step);
       const count = Math.min(SEGMENT_ROWS, this.#size - first);
-      kernel.dots(rows.byteOffset, scales.byteOffset, count, this.#stride, steps.byteOffset, out.byteOffset);
-      for (let i = 0; i < count; i++) products[first + i] = out[i] * step;
-    });
+      kernel.dots(rows.byteOffset, scales.byteOffset, count, this.#stride, steps.byteOffset, step, out.byteOffset);
+      products.set(out.subarray(0, count), first);
+    }
     return products;
   }
 
@@ -96,8 +111,10 @@ export class VectorSet {
     if (this.#centred?.centre !== centre) {
       const products = this.dots(centre);
       const square = 1 + dot(centre, centre);
-      const inverseDistances = products.map((product) => 1 / Math.sqrt(Math.max(square - 2 * product, 1e-4)));
-      this.#centred = { centre, inverseDistances };
+      for (let row = 0; row < products.length; row++) {
+        products[row] = 1 / Math.sqrt(Math.max(square - 2 * products[row], 1e-4));
+      }
+      this.#centred = { centre, inverseDistances: products };
     }
     const unit = normalised(direction);
     const offset = dot(unit, centre);
@@ -112,7 +129,7 @@ export class VectorSet {
     const mean = new Float64Array(this.width);
     for (let row = 0; row < this.#size; row++) {
       const scale = this.#segments[Math.floor(row / SEGMENT_ROWS)].scales[row % SEGMENT_ROWS];
-      addScaled(mean, this.bytes(row), scale / this.#size);
+      addScaled(mean, this.#values(row), scale / this.#size);
     }
     return Float32Array.from(mean);
   }

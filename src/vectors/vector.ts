@@ -42,3 +42,16 @@ export function quantised(vector: ArrayLike<number>): Int8Array {
   for (let i = 0; i < bytes.length; i++) bytes[i] = Math.round(vector[i] * scale);
   return bytes;
 }
+
+/** target = scale × vector, rounded. */
+export function roundInto(target: Int16Array, vector: ArrayLike<number>, scale: number): void {
+  for (let i = 0; i < vector.length; i++) target[i] = Math.floor(vector[i] * scale + 0.5);
+}
+
+/** Writes a vector into `unit` at length 1. Apart from `normalised`, so that V8 compiles it for integers alone. */
+export function normalise(vector: Int8Array | Int16Array, unit: Float32Array): void {
+  unit.set(vector);
+  let square = 0;
+  for (let i = 0; i < unit.length; i++) square += unit[i] * unit[i];
+  for (let i = 0, scale = 1 / (Math.sqrt(square) || 1); i < unit.length; i++) unit[i] *= scale;
+}

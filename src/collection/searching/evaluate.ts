@@ -1,6 +1,7 @@
 import { filesOf } from "../../catalog/files.ts";
 import { keywordPath } from "../../catalog/keywords.ts";
 import { samplePictures } from "../../catalog/sampling.ts";
+import { bestFirst } from "../../catalog/vector-index.ts";
 import type { OnProgress } from "../../progress.ts";
 import { encode } from "../../retrieval/customer.ts";
 import { averagePrecision, setF1 } from "../../retrieval/measures.ts";
@@ -12,7 +13,7 @@ import { METHODS, type MethodName } from "./methods.ts";
 import { currentModel, readVectors } from "./model.ts";
 import type { Query } from "./query.ts";
 import { givenKeywords, sampleOf } from "./sample.ts";
-import { bestFirst, Scope } from "./scope.ts";
+import { Scope } from "./scope.ts";
 
 /** Each is a mean over keywords, from 0 to 1. */
 export interface SearchQuality {
@@ -61,7 +62,7 @@ function split(context: Context) {
 export async function evaluateSearch(context: Context, onProgress: OnProgress): Promise<SearchEvaluation | undefined> {
   const { catalog, original } = context;
   const { hidden, sample, byFolder } = split(context);
-  const truth = new Map(hidden.map((picture) => [picture, givenKeywords(context, picture)]));
+  const truth = new Map(givenKeywords(context, hidden).map((keywords, at) => [hidden[at], keywords]));
   const usable = [...termCounts(truth.values())].filter(([, uses]) => uses >= FEWEST_USES && uses <= hidden.length / 2);
   const keywords = usable.sort((a, b) => b[1] - a[1]).slice(0, MOST_KEYWORDS);
   if (keywords.length === 0) return undefined;

@@ -72,7 +72,7 @@ export async function fitSample(
   { pictures, uniform }: Sample,
   onProgress: OnProgress,
 ): Promise<Fitted> {
-  const keywords = pictures.map((picture) => givenKeywords(context, picture));
+  const keywords = givenKeywords(context, pictures);
   const texts = await textsOf(context, pictures, keywords, onProgress);
   onProgress({ stage: "Learning to search", done: 0 });
   const vectors = readVectors(context, pictures, context.original);

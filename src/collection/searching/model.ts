@@ -1,7 +1,7 @@
 import { readCodes } from "../../catalog/codes.ts";
 import { readLearned, storeLearned } from "../../catalog/learned.ts";
-import { countUpTo, pictureVectors, samplePictures } from "../../catalog/sampling.ts";
-import type { Space } from "../../catalog/vectors.ts";
+import { countUpTo, samplePictures } from "../../catalog/sampling.ts";
+import { finestVector, type Space, vectorBytes } from "../../catalog/vectors.ts";
 import { builtInConcepts } from "../../model/concepts.ts";
 import { jointFingerprint } from "../../model/location.ts";
 import { WIDTH } from "../../model/shape.ts";
@@ -9,8 +9,8 @@ import { bytesFor, type Codes } from "../../retrieval/codes.ts";
 import type { Iibp } from "../../retrieval/model.ts";
 import type { TagVotes } from "../../retrieval/themes.ts";
 import { centreOf, learnTopics, type Topics } from "../../retrieval/topics.ts";
-import { type Matrix, matrixOf, rowsOf } from "../../vectors/matrix.ts";
-import { normalised } from "../../vectors/vector.ts";
+import { type Matrix, rowOf, rowsOf, zeros } from "../../vectors/matrix.ts";
+import { normalise } from "../../vectors/vector.ts";
 import type { Context } from "../context.ts";
 
 /** What search has learned of a collection. */
@@ -50,12 +50,17 @@ export function storeModel(context: Context, model: SearchModel): void {
   storeLearned(context.catalog, NAME, version(), model);
 }
 
-/** Unit vectors, with zeros for a picture that has none. */
+/** Stored vectors at length 1, with zeros where there is none. */
+export function unitRows(stored: (Buffer | null)[]): Matrix {
+  const matrix = zeros(stored.length, WIDTH);
+  stored.forEach((data, row) => {
+    if (data) normalise(finestVector(data), rowOf(matrix, row));
+  });
+  return matrix;
+}
+
 export function readVectors({ catalog }: Context, pictures: number[], space: Space): Matrix {
-  return matrixOf(
-    pictureVectors(catalog, pictures, space).map((vector) => normalised(vector ?? new Int8Array(WIDTH))),
-    WIDTH,
-  );
+  return unitRows(vectorBytes(catalog, pictures, space));
 }
 
 function quickSample(context: Context, space: Space): Matrix {

@@ -1,4 +1,3 @@
-import { keywordsOf } from "../../catalog/pictures.ts";
 import { samplePictures } from "../../catalog/sampling.ts";
 import type { Context } from "../context.ts";
 
@@ -17,9 +16,9 @@ export function sampleOf({ catalog, original }: Context): Sample {
   return { pictures: [...new Set([...uniform, ...keyworded])], uniform: uniform.length };
 }
 
-/** The keywords that a person gave a picture. Kith never learns from its own guesses. */
-export function givenKeywords({ catalog }: Context, picture: number): number[] {
-  return keywordsOf(catalog, picture).flatMap(({ keyword, origin }) =>
-    origin === "file" || origin === "accepted" ? keyword : [],
-  );
+/** For each picture, the keywords that a person gave it, in their order. Kith never learns from its own guesses. */
+export function givenKeywords({ catalog }: Context, pictures: number[]): number[][] {
+  const sql = `SELECT (SELECT json_group_array(keyword ORDER BY position) FROM picture_keywords
+    WHERE picture = value AND +origin IN ('file', 'accepted')) FROM json_each(?)`;
+  return catalog.column<string>(sql, JSON.stringify(pictures)).map((list) => JSON.parse(list));
 }

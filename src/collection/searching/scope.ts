@@ -86,5 +86,3 @@ export async function rankMatches(method: Method, scope: Scope, query: Query, si
   const { ranked, more } = await method(scope, query, size);
   return more ? rankMatches(method, scope, query, 4 * size) : ranked;
 }
-
-export const bestFirst = (a: Neighbour, b: Neighbour): number => b.score - a.score || a.picture - b.picture;

@@ -2,16 +2,17 @@ import { z } from "zod";
 import type { CatalogFile } from "../../catalog/files.ts";
 import { newestPictures, passesAll } from "../../catalog/filter.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
+import { bestFirst } from "../../catalog/vector-index.ts";
 import { KithError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import { WIDTH } from "../../model/shape.ts";
 import type { Context } from "../context.ts";
 import { filterOf, filterOptions } from "../filter-options.ts";
 import { checked, jobOptions, pathOption } from "../options.ts";
-import { METHODS, type MethodName } from "./methods.ts";
+import { METHODS } from "./methods.ts";
 import { currentModel, storedModel } from "./model.ts";
 import { readQuery } from "./query.ts";
-import { bestFirst, type Method, type Ranked, rankMatches, Scope } from "./scope.ts";
+import { type Method, type Ranked, rankMatches, Scope } from "./scope.ts";
 import { themeFilter, themeOption } from "./theme-ids.ts";
 
 const DEFAULT_LIMIT = 20;
@@ -65,9 +66,10 @@ const newestFirst = (a: Shown, b: Shown) =>
   (b.file.date ?? -Number.MAX_VALUE) - (a.file.date ?? -Number.MAX_VALUE) || bestFirst(a, b);
 
 /** Loads all that ranking needs, while the query is being embedded in another process. */
-async function warmUp(context: Context, name: MethodName): Promise<Method> {
+async function warmUp(context: Context, { method: name, onProgress }: z.output<typeof searchOptions>): Promise<Method> {
   const method = await METHODS[name]();
   storedModel(context);
+  await context.index().update?.({}, onProgress);
   await context.index().search([], { limit: 1 });
   return method;
 }
@@ -80,7 +82,7 @@ export async function search(context: Context, given: SearchOptions): Promise<Hi
   if (!asks && options.unlike.length > 0) {
     throw new KithError("usage", "Unliked pictures only refine a search", "give a text or a liked picture too");
   }
-  const [query, method] = asks ? await Promise.all([readQuery(context, options), warmUp(context, options.method)]) : [];
+  const [query, method] = asks ? await Promise.all([readQuery(context, options), warmUp(context, options)]) : [];
   const model = currentModel(context);
   const filter = { ...filterOf(catalog, options), theme: theme ? themeFilter(model, theme) : undefined };
 

@@ -51,7 +51,7 @@ export async function themes(context: Context, options?: ThemesOptions): Promise
 
   const vectors = readVectors(context, pictures, context.original);
   const concepts = builtInConcepts();
-  const keywords = pictures.map((picture) => givenKeywords(context, picture));
+  const keywords = givenKeywords(context, pictures);
   const names = new Map([...termCounts(keywords).keys()].map((id) => [id, keywordPath(catalog, id).at(-1) ?? ""]));
   const own = keywords.map((ids) => ids.map((id) => names.get(id) ?? ""));
   const guessed = profilesOf(vectors, concepts).profiles.map((profile) =>
