@@ -79,7 +79,7 @@ class LocalIndex implements VectorIndex {
   }
 
   close(): void {
-    this.#search?.file.close();
+    this.#takeUp(undefined);
   }
 
   #isDue(tidy = false, force = false): boolean {
@@ -95,7 +95,7 @@ class LocalIndex implements VectorIndex {
   #takeUp(edition: Edition | undefined): void {
     if (edition?.name === this.#edition?.name) return;
     const file = openEdition(this.#catalog, edition);
-    this.close();
+    this.#search?.file.close();
     this.#edition = edition;
     this.#recent = new ExactIndex(this.#catalog, this.#space, this.#width, file && edition?.revision);
     this.#search = file && new FileSearch(this.#catalog, this.#space, file, this.#recent);
@@ -112,7 +112,7 @@ class LocalIndex implements VectorIndex {
 
   #giveUpOn(error: unknown): void {
     if (!(error instanceof DamagedIndex)) throw error;
-    this.close();
+    this.#search?.file.close();
     this.#search = undefined;
     this.#recent = new ExactIndex(this.#catalog, this.#space, this.#width);
   }

@@ -88,6 +88,7 @@ export class Context {
 
   /** Gives back the memory of a context that is superseded. Its jobs, which have contexts of their own, go on. */
   async rest(): Promise<void> {
+    for (const index of this.#indexes.values()) index.close?.();
     this.#indexes.clear();
     await Promise.all([this.queries.close(), this.readers.close()]);
   }

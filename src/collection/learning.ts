@@ -4,6 +4,7 @@ import type { Context } from "./context.ts";
 import { learnKeywords } from "./keywording/knowledge.ts";
 import { learnSearch } from "./searching/learn.ts";
 import { activeSpaces, votingSpace } from "./spaces.ts";
+import { updateSearchCluster } from "./sync.ts";
 import { updateTuning } from "./tuning/adoption.ts";
 
 /** Brings one thing that is learned up to date. Without `force`, it refits only when enough has changed. */
@@ -15,7 +16,7 @@ const updateIndexes: Learner = async (context, { force }, onProgress) => {
   for (const space of spaces) await context.index(space).update?.({ tidy: true, force }, onProgress);
 };
 
-const LEARNERS: Learner[] = [updateTuning, updateIndexes, learnKeywords, learnSearch];
+const LEARNERS: Learner[] = [updateTuning, updateSearchCluster, updateIndexes, learnKeywords, learnSearch];
 
 export const updateLearning: Learner = async (context, options, onProgress) => {
   for (const learn of LEARNERS) await learn(context, options, onProgress);
