@@ -20,6 +20,12 @@ interface Evidence {
 }
 
 const RELAXED_ROUNDS = 3;
+/** Customers whose arrays share one allocation, which costs more than coding a row does. */
+const SHARING = 64;
+
+function addRow(target: Float64Array, values: Float32Array, start: number, weight: number): void {
+  for (let k = 0; k < target.length; k++) target[k] += weight * values[start + k];
+}
 
 /** A row that the model has not seen, with K fixed. Each view it has is x ~ N(z Ā, σ_x² (1 + z P zᵀ) I). */
 export class Customer {
@@ -27,8 +33,8 @@ export class Customer {
   readonly code: Float64Array;
   readonly #evidence: Evidence[];
 
-  constructor(features: number, evidence: Evidence[]) {
-    this.code = new Float64Array(features);
+  constructor(code: Float64Array, evidence: Evidence[]) {
+    this.code = code;
     this.#evidence = evidence;
   }
 
@@ -54,27 +60,38 @@ export class Customer {
       slope += pulls[feature] / view.noise;
       curvature += view.overlaps.values[feature * (this.code.length + 1)] / view.noise;
     }
-    this.set(feature, Math.min(1, Math.max(0, this.code[feature] + slope / curvature)));
+    this.#pull(feature, Math.min(1, Math.max(0, this.code[feature] + slope / curvature)));
+  }
+
+  /** Sets a feature, and brings the pulls and errors up to date, which is all that relaxing needs. */
+  #pull(feature: number, value: number): void {
+    const step = value - this.code[feature];
+    if (step === 0) return;
+    this.code[feature] = value;
+    const start = feature * this.code.length;
+    for (const evidence of this.#evidence) {
+      const overlaps = evidence.view.overlaps.values;
+      evidence.error += step * (step * overlaps[start + feature] - 2 * evidence.pulls[feature]);
+      addRow(evidence.pulls, overlaps, start, -step);
+    }
+  }
+
+  /** Brings the leverages and scales up to date with a feature's step. */
+  #lever(feature: number, step: number): void {
+    const start = feature * this.code.length;
+    for (const evidence of this.#evidence) {
+      const covariance = evidence.view.covariance.values;
+      evidence.scale += step * (step * covariance[start + feature] + 2 * evidence.leverage[feature]);
+      addRow(evidence.leverage, covariance, start, step);
+    }
   }
 
   /** Returns whether that changed anything. */
   set(feature: number, value: number): boolean {
     const step = value - this.code[feature];
     if (step === 0) return false;
-    this.code[feature] = value;
-    const { length } = this.code;
-    const start = feature * length;
-    for (const evidence of this.#evidence) {
-      const { view, pulls, leverage } = evidence;
-      const overlaps = view.overlaps.values;
-      const covariance = view.covariance.values;
-      evidence.error += step * (step * overlaps[start + feature] - 2 * pulls[feature]);
-      evidence.scale += step * (step * covariance[start + feature] + 2 * leverage[feature]);
-      for (let k = 0; k < length; k++) {
-        pulls[k] -= step * overlaps[start + k];
-        leverage[k] += step * covariance[start + k];
-      }
-    }
+    this.#pull(feature, value);
+    this.#lever(feature, step);
     return true;
   }
 
@@ -83,7 +100,10 @@ export class Customer {
     for (let round = 0; round < RELAXED_ROUNDS; round++) {
       for (let feature = 0; feature < counts.length; feature++) this.#relax(feature, counts[feature] / (rows + 1));
     }
-    for (let feature = 0; feature < counts.length; feature++) this.set(feature, Math.round(this.code[feature]));
+    for (let feature = 0; feature < counts.length; feature++) {
+      this.#pull(feature, Math.round(this.code[feature]));
+      if (this.code[feature] === 1) this.#lever(feature, 1);
+    }
     return this;
   }
 }
@@ -105,17 +125,24 @@ export function customersOf(
     const data = project(raw, view.projection);
     given.push({ view, data, pulls: rowProducts(data, view.weights) });
   });
+  let [store, used] = [new Float64Array(0), 0];
+  const perFeature = (values: ArrayLike<number> = []) => {
+    if (used + model.features > store.length) [store, used] = [new Float64Array(3 * SHARING * model.features), 0];
+    store.set(values, used);
+    used += model.features;
+    return store.subarray(used - model.features, used);
+  };
   const evidenceOf = (row: number) =>
     given
       .filter(({ data }) => hasRow(data, row))
       .map(({ view, data, pulls }) => ({
         view,
-        pulls: new Float64Array(rowOf(pulls, row)),
-        leverage: new Float64Array(model.features),
+        pulls: perFeature(rowOf(pulls, row)),
+        leverage: perFeature(),
         error: dot(rowOf(data, row), rowOf(data, row)),
         scale: 1,
       }));
-  return { rows, at: (row) => new Customer(model.features, evidenceOf(row)).start(model) };
+  return { rows, at: (row) => new Customer(perFeature(), evidenceOf(row)).start(model) };
 }
 
 /** Rounds of improving a code one feature at a time; nearly every row has settled well before. */

@@ -59,7 +59,11 @@ export function tagVotes(sets: readonly number[][], labels: ArrayLike<number>): 
 
 export function clusterOf(tags: readonly number[], votes: TagVotes): number | undefined {
   const sums: number[] = [];
-  for (const tag of tags)
-    for (const { cluster, weight } of votes.get(tag) ?? []) sums[cluster] = (sums[cluster] ?? 0) + weight;
-  return topPositions(sums, 1)[0];
+  for (const tag of tags) {
+    for (const { cluster, weight } of votes.get(tag) ?? []) {
+      while (sums.length <= cluster) sums.push(0);
+      sums[cluster] += weight;
+    }
+  }
+  return sums.length > 0 ? sums.indexOf(Math.max(...sums)) : undefined;
 }

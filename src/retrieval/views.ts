@@ -1,5 +1,5 @@
 import { argumentError, KithError } from "../errors.ts";
-import { type Matrix, matrixOf, rowOf, rowsOf } from "../vectors/matrix.ts";
+import { type Matrix, matrixOf, rowsOf } from "../vectors/matrix.ts";
 
 /** One way of describing the items, such as their pixels or their text: a row of numbers for each. */
 export interface View extends Matrix {
@@ -46,8 +46,9 @@ export function checkShapes(views: readonly View[]): void {
     if (present && present.length !== rows)
       throw argumentError(`present in view ${at}`, `${rows} flags`, present.length);
     for (let row = 0; row < rows; row++) {
-      const column = hasRow(view, row) ? rowOf(view, row).findIndex((value) => !Number.isFinite(value)) : -1;
-      if (column < 0) continue;
+      let column = hasRow(view, row) ? 0 : columns;
+      while (column < columns && Number.isFinite(values[row * columns + column])) column++;
+      if (column === columns) continue;
       const problem = `View ${at} has ${values[row * columns + column]} in row ${row}, column ${column}`;
       throw new KithError("bad-input", problem, "replace it, or mark the row as missing with `present`");
     }
