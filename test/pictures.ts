@@ -72,12 +72,12 @@ ${bags.join("\n")}
 }
 
 type Piece = Uint8Array | string;
-const join8 = (...pieces: Piece[]) =>
+export const join8 = (...pieces: Piece[]) =>
   Buffer.concat(pieces.map((piece) => (typeof piece === "string" ? Buffer.from(piece, "latin1") : piece)));
-const big = (value: number, bytes = 4) => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
-const little = (value: number, bytes = 4) => big(value, bytes).reverse();
+export const big = (value: number, bytes = 4) => Buffer.from(value.toString(16).padStart(2 * bytes, "0"), "hex");
+export const little = (value: number, bytes = 4) => big(value, bytes).reverse();
 
-function withSegment(jpeg: Buffer, marker: number, body: Buffer): Buffer {
+export function withSegment(jpeg: Buffer, marker: number, body: Buffer): Buffer {
   return join8(jpeg.subarray(0, 2), big(0xff00 + marker, 2), big(body.length + 2, 2), body, jpeg.subarray(2));
 }
 
@@ -108,7 +108,7 @@ export async function bitmap(width = 96, height = 64): Promise<Buffer> {
 type Tags = Record<number, number | string | Buffer | { offsetOf: Buffer } | Tags[]>;
 
 /** A little-endian TIFF structure that starts with `header`, where "@@@@" stands for the first directory's offset. */
-function tiff(header: string, tags: Tags): Buffer {
+export function tiff(header: string, tags: Tags): Buffer {
   const pieces: Buffer[] = [join8(header)];
   const append = (bytes: Buffer) => {
     const offset = pieces.reduce((sum, piece) => sum + piece.length, 0);

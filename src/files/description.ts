@@ -54,6 +54,17 @@ export function tidyKeywords(paths: Iterable<readonly string[]>): KeywordPath[] 
   return distinct(folded);
 }
 
+/** As `tidyKeywords`, for what a file or a row says of one picture, which has limits of its own. */
+export function tidySource(paths: string[][]): KeywordPath[] {
+  const { keywordsOfPicture: most, keywordLevels } = LIMITS;
+  if (paths.length > most) {
+    throw new KithError("limit", `It has more keywords than the limit of ${most.toLocaleString("en")}`);
+  }
+  const deep = paths.find((path) => path.length > keywordLevels)?.[0];
+  if (deep === undefined) return tidyKeywords(paths);
+  throw new KithError("limit", `A keyword under "${deep.slice(0, 30)}" is over ${keywordLevels} levels deep`);
+}
+
 function distinct(paths: KeywordPath[]): KeywordPath[] {
   const seen = new Set<string>();
   return paths.filter((path) => !isBookkeeping(path) && seen.size < seen.add(pathKey(path)).size);

@@ -3,6 +3,10 @@ import { SaxesParser, type SaxesTagNS } from "saxes";
 /** The parser looks for each name's namespace in all the elements around it, so depth multiplies its time. */
 const DEEPEST = 400;
 
+export function checkDepth(depth: number): void {
+  if (depth > DEEPEST) throw new SyntaxError(`its XML is nested over ${DEEPEST} levels deep`);
+}
+
 interface Listeners {
   open(tag: SaxesTagNS): void;
   close(tag: SaxesTagNS): void;
@@ -16,7 +20,7 @@ export function xmlParser({ open, close, text }: Listeners): SaxesParser<{ xmlns
   parser.on("text", text);
   parser.on("cdata", text);
   parser.on("opentag", (tag) => {
-    if (++depth > DEEPEST) throw new SyntaxError(`its XML is nested over ${DEEPEST} levels deep`);
+    checkDepth(++depth);
     open(tag);
   });
   parser.on("closetag", (tag) => {

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { type Entry, openEntry } from "../../catalog/journal.ts";
@@ -47,10 +47,10 @@ export async function commit(all: Journaled[]): Promise<Committed[]> {
     for (const [index, { original, bytes, entry }] of group.entries()) {
       try {
         if (staged[index].status === "rejected") throw staged[index].reason;
-        swap(original, bytes && entry.temporary);
+        await swap(original, bytes && entry.temporary);
         outcomes.push({ entry, happened: true });
       } catch (error) {
-        rmSync(entry.temporary, { force: true });
+        await rm(entry.temporary, { force: true, maxRetries: 5 });
         outcomes.push({ entry, happened: false, error });
       }
     }

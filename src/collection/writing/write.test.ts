@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { getAttributeSync, setAttributeSync } from "@napi-rs/xattr";
 import { afterEach, describe, expect, it } from "vitest";
 import { jpegWith, library, subject, unique } from "../../../test/deciding.ts";
+import { indexMetadata } from "../../../test/library.ts";
 import { exiftool, rawFile, withIptc, xmpPacket } from "../../../test/pictures.ts";
 import { fileAt } from "../../catalog/files.ts";
 import { findPicture } from "../../files/folder.ts";
@@ -343,4 +344,17 @@ describe("titles, captions, order and renames", () => {
     await unwrite(written);
     expect([contents(), await unwritten()]).toEqual([before, 5]);
   });
+});
+
+it("keeps a picture's last keyword removed for a catalog that never saw it go", async () => {
+  const { write, reject, at, path, open } = await setUp({
+    "1.jpg": jpegWith("wrong"),
+    "2.jpg": jpegWith("kept"),
+    "2.xmp": xmpPacket({}),
+  });
+  await reject("1.jpg", "wrong");
+  await write();
+  await indexMetadata(path("fresh"), at());
+  const shown = await (await open({ catalog: path("fresh") })).show({ paths: [at()] });
+  expect(shown.map(({ keywords }) => keywords.map(({ keyword }) => keyword))).toEqual([[], ["kept"]]);
 });

@@ -1,10 +1,12 @@
 import { extname } from "node:path";
 import { KithError } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
 import { piecesOf, readCode, type Source } from "../source.ts";
 import { readGif } from "./gif.ts";
 import { readHeif } from "./heif.ts";
 import { readJpeg } from "./jpeg.ts";
 import { damaged, type Layout } from "./layout.ts";
+import { metered } from "./metered.ts";
 import { readPng } from "./png.ts";
 import { readCr3, readRaf, readTiffOrRaw } from "./raw.ts";
 import { readSvg } from "./svg.ts";
@@ -46,9 +48,11 @@ export function readLayout(source: Source, fileName: string): Layout {
   if (!reader) throw new KithError("bad-input", "The file isn't a picture in a format that Kith reads");
   const [name, , read] = reader;
   try {
-    const layout = read(source, rawExtensionOf(fileName));
+    const layout = read(metered(source), rawExtensionOf(fileName));
     if (!(layout.width > 0 && layout.height > 0)) throw damaged(name, "its header gives no size");
-    return layout;
+    if (Math.max(layout.width, layout.height) <= LIMITS.pictureSide) return layout;
+    const problem = `At ${layout.width} × ${layout.height}, the picture is past the limit of ${LIMITS.pictureSide.toLocaleString("en")} pixels a side`;
+    throw new KithError("limit", problem, "save a smaller copy");
   } catch (error) {
     // The readers leave it to Buffer to notice a field that lies outside the file.
     throw error instanceof RangeError ? damaged(name, "its header is cut short") : error;

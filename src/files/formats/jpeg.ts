@@ -12,6 +12,7 @@ export const MARKER = {
   adobe: 0xee,
 } as const;
 const [APP0, APP1, APP2, APP13] = [0xe0, 0xe1, 0xe2, 0xed];
+const STRAY_STEP_BYTES = 4096;
 const END_MARKER = Buffer.from([0xff, MARKER.end]);
 const EXTENDED_XMP = "http://ns.adobe.com/xmp/extension/\0";
 
@@ -22,6 +23,11 @@ export interface Segment {
   end: number;
 }
 
+function strayBytes(source: Source, at: number): number {
+  const next = source.read(at, STRAY_STEP_BYTES).indexOf(0xff);
+  return next < 0 ? STRAY_STEP_BYTES : next;
+}
+
 /** The segments up to and including the next scan's header. Stray bytes between them are passed over, as viewers do. */
 export function segmentsToScan(source: Source, from: number): Segment[] {
   const segments: Segment[] = [];
@@ -29,7 +35,7 @@ export function segmentsToScan(source: Source, from: number): Segment[] {
     const head = source.read(at, 4);
     const marker = head[1];
     if (head[0] !== 0xff || marker < MARKER.baseline || marker === 0xff || (marker >= 0xd0 && marker <= MARKER.end)) {
-      at++;
+      at += head[0] === 0xff ? 1 : strayBytes(source, at);
       continue;
     }
     const length = Math.max(head.readUInt16BE(2), 2);

@@ -25,10 +25,15 @@ export interface Layout extends MetadataBlocks {
   upright?: boolean;
   /** The decoder can't stream this picture, so its memory grows with the pixel count. */
   decodedWhole?: boolean;
+  /** Parts that the decoder has no use for, and would unpack in full, however large that is. In order. */
+  ballast?: Span[];
   raw?: boolean;
   /** What to decode in place of the whole file. */
   preview?: Span;
 }
+
+/** A copy that broke off, or a file that was recovered, has zeros where its next chunk's name should be. */
+export const NO_CHUNK = "\0\0\0\0";
 
 export function damaged(format: string, fault: string): KithError {
   return new KithError("bad-input", `The ${format} file is damaged: ${fault}`);

@@ -1,14 +1,14 @@
 import { inflateSync } from "node:zlib";
 import { LIMITS } from "../../limits.ts";
 import { memorySource, partOf, piecesOf, readCode, readSpan, type Source, type Span } from "../source.ts";
-import { damaged, type Layout } from "./layout.ts";
+import { damaged, type Layout, NO_CHUNK } from "./layout.ts";
 
 const IMAGE_CHUNKS = new Set(["IHDR", "PLTE", "tRNS", "IDAT", "fdAT"]);
 const TEXT_CHUNKS = new Set(["tEXt", "zTXt", "iTXt"]);
 
 export function readPng(source: Source): Layout {
   const header = source.read(16, 13);
-  const spans: Span[] = [];
+  const [spans, ballast]: Span[][] = [[], []];
   const layout: Layout = {
     format: "png",
     codec: "png",
@@ -19,18 +19,20 @@ export function readPng(source: Source): Layout {
     exif: [],
     xmp: [],
   };
+  let profile: Span | undefined;
   for (let at = 8; at + 8 <= source.size; ) {
     const type = readCode(source, at + 4);
     const body = { start: at + 8, length: source.read(at, 4).readUInt32BE(0) };
-    if (type === "IEND") break;
+    if (type === "IEND" || type === NO_CHUNK) break;
     if (IMAGE_CHUNKS.has(type)) spans.push(body);
     else if (type === "eXIf") layout.exif.push(partOf(source, body));
-    else if (type === "iCCP") layout.profile = profileOf(readSpan(source, body));
+    else if (type === "iCCP") profile = body;
     else if (TEXT_CHUNKS.has(type)) addText(layout, type, partOf(source, body));
+    if (type === "zTXt" || type === "iTXt") ballast.push({ start: at, length: body.length + 12 });
     at += body.length + 12;
   }
   if (spans.length < 2) throw damaged("PNG", "it has no image data");
-  return layout;
+  return { ...layout, ballast, profile: profile && profileOf(readSpan(source, profile)) };
 }
 
 /** Inflated, because editors compress it afresh. Decoders pass over one that is broken. */
@@ -50,10 +52,9 @@ function addText(layout: Layout, type: string, chunk: Source): void {
   // ImageMagick's form, which Exiv2 and ExifTool write too: a name, a length, then lines of hex digits.
   const kind = /^Raw profile type (\w+)$/.exec(name)?.[1].toLowerCase();
   const profile = lazySource(() => {
-    const digits = text()
-      .toString("latin1")
-      .replace(/^\s*\D.*\n\s*\d+\n|\s/g, "");
-    return Buffer.from(digits, "hex");
+    const all = text().toString("latin1");
+    const heading = /^\s*\D.*\n\s*\d+\n/.exec(all.slice(0, 200))?.[0] ?? "";
+    return Buffer.from(all.slice(heading.length).replace(/\s+/g, ""), "hex");
   });
   if (kind === "exif" || kind === "app1") layout.exif.push(profile);
   else if (kind === "xmp") layout.xmp.push(profile);

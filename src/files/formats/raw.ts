@@ -82,7 +82,7 @@ function allDirectories(first: TiffDirectory): TiffDirectory[] {
 }
 
 function previewsIn(directory: TiffDirectory): Span[] {
-  const strips = stripsOf(directory);
+  const strips = stripsOf(directory, 2);
   const pointed = { start: directory.number(TAG.jpegOffset) ?? 0, length: directory.number(TAG.jpegLength) ?? 0 };
   return [pointed].concat(strips.length === 1 ? strips : [], directory.span(TAG.panasonicPreview) ?? []);
 }

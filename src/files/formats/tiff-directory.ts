@@ -4,6 +4,10 @@ import { readCode, type Source, type Span } from "../source.ts";
 /** Bytes per value, by TIFF's type number. */
 const TYPE_BYTES = [0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8];
 
+/** libtiff refuses a directory with more. */
+const MOST_ENTRIES = 4096;
+const MOST_NUMBERS = 1 << 20;
+
 interface Dialect {
   littleEndian: boolean;
   /** 4, or 8 in BigTIFF. */
@@ -33,7 +37,7 @@ export class TiffDirectory {
     this.offset = offset;
     const { offsetBytes } = dialect;
     const [countBytes, entryBytes] = offsetBytes === 8 ? [8, 20] : [2, 12];
-    const count = Math.min(integer(source.read(offset, countBytes), 0, countBytes, dialect), 0xffff);
+    const count = Math.min(integer(source.read(offset, countBytes), 0, countBytes, dialect), MOST_ENTRIES);
     const table = source.read(offset + countBytes, count * entryBytes + offsetBytes);
     let at = 0;
     for (; at < count * entryBytes; at += entryBytes) {
@@ -56,19 +60,21 @@ export class TiffDirectory {
     return entry && this.source.read(entry.start, Math.min(entry.length, LIMITS.sidecarBytes));
   }
 
-  numbers(tag: number): number[] {
-    const [bytes, size] = [this.bytes(tag), this.entries.get(tag)?.valueBytes];
-    if (!bytes || !size) return [];
+  numbers(tag: number, most = MOST_NUMBERS): number[] {
+    const entry = this.entries.get(tag);
+    if (!entry) return [];
+    const size = entry.valueBytes;
+    const bytes = this.source.read(entry.start, Math.min(entry.length, most * size));
     return Array.from({ length: bytes.length / size }, (_, index) => integer(bytes, index * size, size, this.dialect));
   }
 
   number(tag: number): number | undefined {
-    return this.numbers(tag)[0];
+    return this.numbers(tag, 1)[0];
   }
 
   /** The directories that a tag points to, or with no tag the next one in the chain. Broken pointers are left out. */
   linked(tag?: number): TiffDirectory[] {
-    return (tag === undefined ? [this.nextOffset] : this.numbers(tag).slice(0, 16)).flatMap((offset) => {
+    return (tag === undefined ? [this.nextOffset] : this.numbers(tag, 16)).flatMap((offset) => {
       try {
         return offset > 0 ? [new TiffDirectory(this.source, this.dialect, offset)] : [];
       } catch {
@@ -99,6 +105,8 @@ export const TAG = {
   stripLengths: 0x117,
   predictor: 0x13d,
   palette: 0x140,
+  tileWidth: 0x142,
+  tileHeight: 0x143,
   tileOffsets: 0x144,
   tileLengths: 0x145,
   subDirectories: 0x14a,

@@ -3,6 +3,8 @@ import { damaged, type Layout, type MetadataBlocks } from "./layout.ts";
 import { TAG, type TiffDirectory } from "./tiff-directory.ts";
 
 const PIXEL_TAGS = [TAG.bitsPerSample, TAG.compression, TAG.photometric, TAG.predictor, TAG.palette, TAG.jpegTables];
+/** A decoder holds a few rows of tiles, which at this size is most of a picture. */
+const LARGE_TILE_PIXELS = 4096 ** 2;
 
 /** The first page. */
 export function readTiff(source: Source, page: TiffDirectory): Layout {
@@ -13,6 +15,7 @@ export function readTiff(source: Source, page: TiffDirectory): Layout {
     codec: "tiff",
     width: page.number(TAG.width) ?? 0,
     height: page.number(TAG.height) ?? 0,
+    decodedWhole: (page.number(TAG.tileWidth) ?? 0) * (page.number(TAG.tileHeight) ?? 0) > LARGE_TILE_PIXELS,
     imageData: imageData(source, page, strips),
     profile: page.bytes(TAG.profile),
     ...tiffMetadata(source, page),
@@ -28,10 +31,10 @@ export function tiffMetadata(source: Source, first: TiffDirectory): MetadataBloc
 }
 
 /** Where a directory's image lies, in strips or in tiles. */
-export function stripsOf(directory: TiffDirectory): Span[] {
+export function stripsOf(directory: TiffDirectory, most?: number): Span[] {
   const tiled = directory.span(TAG.tileOffsets);
-  const lengths = directory.numbers(tiled ? TAG.tileLengths : TAG.stripLengths);
-  const starts = directory.numbers(tiled ? TAG.tileOffsets : TAG.stripOffsets);
+  const lengths = directory.numbers(tiled ? TAG.tileLengths : TAG.stripLengths, most);
+  const starts = directory.numbers(tiled ? TAG.tileOffsets : TAG.stripOffsets, most);
   return starts.map((start, index) => ({ start, length: lengths[index] ?? 0 }));
 }
 

@@ -1,5 +1,5 @@
 import { partOf, piecesOf, readCode, readSpan, type Source, type Span } from "../source.ts";
-import { damaged, type Layout } from "./layout.ts";
+import { damaged, type Layout, NO_CHUNK } from "./layout.ts";
 
 const IMAGE_CHUNKS = new Set(["VP8 ", "VP8L", "ALPH", "ANMF"]);
 
@@ -9,6 +9,7 @@ export function readWebp(source: Source): Layout {
   const layout: Layout = { format: "webp", codec: "webp", ...sizeOf(source), imageData, exif: [], xmp: [] };
   for (let at = 12; at + 8 <= source.size; ) {
     const type = readCode(source, at);
+    if (type === NO_CHUNK) break;
     const body = { start: at + 8, length: source.read(at + 4, 4).readUInt32LE(0) };
     if (IMAGE_CHUNKS.has(type)) spans.push(body);
     else if (type === "ICCP") layout.profile = readSpan(source, body);

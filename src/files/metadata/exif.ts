@@ -2,6 +2,9 @@ import { TAG, TiffDirectory } from "../formats/tiff-directory.ts";
 import { partOf, readCode, type Source } from "../source.ts";
 import { legacyText } from "./legacy-text.ts";
 
+/** A RAW and its preview have up to three between them. */
+const MOST_BLOCKS = 8;
+
 export interface Exif {
   /** 1 to 8. */
   orientation: number;
@@ -14,7 +17,7 @@ export interface Exif {
 
 /** Where several blocks have a tag, the first counts. The thumbnail's directory, with its own orientation, never does. */
 export function readExif(blocks: Source[]): Exif {
-  const directories = blocks.flatMap((block) => {
+  const directories = blocks.slice(0, MOST_BLOCKS).flatMap((block) => {
     const prefixed = readCode(block, 0) === "Exif";
     const first = TiffDirectory.first(prefixed ? partOf(block, { start: 6, length: block.size }) : block);
     return [first, ...first.linked(TAG.exif)];

@@ -1,4 +1,5 @@
-import { type Description, type KeywordPath, keywordKey, pathKey, tidyKeywords } from "../description.ts";
+import { LIMITS } from "../../limits.ts";
+import { type Description, type KeywordPath, keywordKey, pathKey, tidyKeywords, tidySource } from "../description.ts";
 import type { Exif } from "./exif.ts";
 import type { Iptc } from "./iptc.ts";
 import { type Xmp, xmpKeywords } from "./xmp.ts";
@@ -27,7 +28,9 @@ interface Fields {
 export function chooseKeywords({ xmp, iptc, exif }: Fields): KeywordPath[] {
   const inXmp = xmpKeywords(xmp);
   if (xmp.subject && !iptc?.newerThanXmp) return inXmp;
-  const names = (iptc?.keywords ?? []).map((name) => uncut(name, xmp.subject, IPTC_BYTES.name));
+  // One past the limit is enough for a refusal.
+  const [given, whole] = [iptc?.keywords, xmp.subject].map((all = []) => all.slice(0, LIMITS.keywordsOfPicture + 1));
+  const names = given.map((name) => uncut(name, whole, IPTC_BYTES.name));
   if (names.length === 0 && !xmp.subject && inXmp.length === 0) return (exif?.keywords ?? []).map((name) => [name]);
   // IPTC has no hierarchy, so the keywords that it kept keep their paths.
   const kept = new Set(names.map((name) => keywordKey(name.trim())));
@@ -41,7 +44,7 @@ export function describe({ xmp, iptc, exif }: Fields, chosen: KeywordPath[]): De
     iptc?.newerThanXmp || !inXmp ? inIptc && uncut(inIptc, inXmp, limit) : inXmp[0];
   const caption = firstWritten(exif?.caption, byRule(xmp.caption, iptc?.caption, IPTC_BYTES.caption));
   const title = firstWritten(byRule(xmp.title, iptc?.title, IPTC_BYTES.name), exif?.title);
-  const keywords = tidyKeywords(chosen);
+  const keywords = tidySource(chosen);
 
   // An entry marks its own path, and still its keyword after another program has flattened or moved it.
   const listed = (xmp.automatic ?? []).flatMap((path) => tidyKeywords([path.split("|")]));
@@ -62,7 +65,7 @@ function uncut(value: string, inXmp: string[] | undefined, limit: number): strin
   // Up to three bytes fewer, where the cut fell inside a character.
   const length = Buffer.byteLength(value);
   if (length < limit - 3 || inXmp?.includes(value)) return value;
-  return inXmp?.find((full) => Buffer.byteLength(full) > limit && full.startsWith(value)) ?? value;
+  return inXmp?.find((full) => full.startsWith(value) && Buffer.byteLength(full) > limit) ?? value;
 }
 
 function firstWritten(...texts: (string | undefined)[]): string | undefined {

@@ -1,10 +1,13 @@
 import { startKernel } from "../../vectors/kernel.ts";
 import { MARKER, type Segment, segmentsToScan } from "../formats/jpeg.ts";
+import { metered } from "../formats/metered.ts";
 import { memorySource } from "../source.ts";
 import type { Raster } from "./square.ts";
 
 const TABLE_BYTES = (2 << 16) + 2 * (2 << 13);
 const MOST_BLOCKS_ACROSS = 65_536 / 8;
+/** Encoders write about ten, and each has its tables built anew. */
+const MOST_SCANS = 200;
 /** Room on both sides of the stream for the longest block that a damaged file can run on for. */
 const MARGIN = 1024;
 /** The kernel that is kept between pictures takes files and block counts up to these. */
@@ -60,7 +63,7 @@ export function blockMeans(bytes: Buffer): Raster | undefined {
 }
 
 function read(bytes: Buffer): Raster | undefined {
-  const source = memorySource(bytes);
+  const source = metered(memorySource(bytes));
   const header = segmentsToScan(source, 2);
   const frame = frameOf(header);
   if (!frame) return undefined;
@@ -84,7 +87,8 @@ function read(bytes: Buffer): Raster | undefined {
   const tables = new Map<number, Buffer>();
   const unread = new Set(frame.components);
   let restartInterval = 0;
-  for (let segments = header; ; ) {
+  for (let segments = header, scans = 1; ; scans++) {
+    if (scans > MOST_SCANS) return undefined;
     for (const { marker, body } of segments) {
       if (marker === MARKER.huffmanTables) addTables(tables, body);
       else if (marker === MARKER.restartInterval) restartInterval = body.readUInt16BE(0);

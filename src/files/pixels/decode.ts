@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
+import { toNamespacedPath } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
 import sharp, { type ResizeOptions, type Sharp } from "sharp";
 import { KithError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
-import type { Layout } from "../formats/layout.ts";
+import { damaged, type Layout } from "../formats/layout.ts";
 import { blockMeans } from "./block-means.ts";
 import { flatten } from "./flatten.ts";
 import { LONGEST_SIDE, type Raster, SIDE, squash } from "./square.ts";
@@ -60,22 +61,34 @@ async function decodeFor(encoded: Encoded, layout: Layout, { takesMeans, shrinkT
   const means = takesMeans ? await meansOf(encoded, layout) : undefined;
   if (!means && layout.decodedWhole && layout.width * layout.height > WHOLE_DECODE_PIXELS) {
     const problem = `The picture can't be read in strips, and is past the limit of ${WHOLE_DECODE_PIXELS / 1e6} megapixels for such files`;
-    throw new KithError("limit", problem, "save it as a TIFF or a baseline JPEG");
+    throw new KithError("limit", problem, "save it as a TIFF in strips, or as a baseline JPEG");
   }
+  const fitted = async (raster: Raster) => {
+    const size = shrinkTo(raster);
+    return finish(flatten(size ? await rasterOf(sharpOf(raster), size) : raster));
+  };
   const raster = means ?? (await decodeWithoutSharp(encoded, layout));
   if (raster) {
-    const size = shrinkTo(raster);
-    const finished = finish(flatten(size ? await rasterOf(sharpOf(raster), size) : raster));
+    const finished = await fitted(raster);
     return profile ? toSrgb(finished, profile) : finished;
   }
-  const image = sharp(encoded, {
+  const image = sharp(inputOf(encoded, layout), {
     // Viewers show a JPEG with stray bytes or no end marker.
     failOn: layout.codec === "jpeg" ? "none" : "error",
-    limitInputPixels: LIMITS.picturePixels,
+    // The decoder may find a larger picture than the header that was checked, as in a GIF whose frame outgrows it.
+    limitInputPixels: layout.decodedWhole ? WHOLE_DECODE_PIXELS : LIMITS.picturePixels,
     unlimited: layout.codec !== "svg",
     ignoreIcc: profile !== layout.profile,
   });
-  return finish(flatten(await rasterOf(image, shrinkTo(layout))));
+  return fitted(await rasterOf(image, shrinkTo(layout)));
+}
+
+function inputOf(encoded: Encoded, { ballast = [] }: Layout): Encoded {
+  // Node.js lifts Windows' limit of 260 characters for its own calls only.
+  if (typeof encoded === "string") return toNamespacedPath(encoded);
+  if (ballast.length === 0) return encoded;
+  const starts = [0, ...ballast.map(({ start, length }) => start + length)];
+  return Buffer.concat(starts.map((start, index) => encoded.subarray(start, ballast[index]?.start)));
 }
 
 async function bytesOf(encoded: Encoded): Promise<Buffer> {
@@ -93,7 +106,17 @@ async function decodeWithoutSharp(encoded: Encoded, layout: Layout): Promise<Ras
   if (layout.codec === "heic") return (await import("./heic.ts")).decodeHevc(await bytesOf(encoded));
   if (layout.codec !== "bmp") return undefined;
   const { decode: decodeBmp } = await import("bmp-ts");
-  const { data, width, height } = decodeBmp(await bytesOf(encoded), { toRGBA: true, maxResolutionInMP: Infinity });
+  const bytes = await bytesOf(encoded);
+  let bitmap: ReturnType<typeof decodeBmp>;
+  try {
+    bitmap = decodeBmp(bytes, { toRGBA: true, maxResolutionInMP: Infinity });
+  } catch (error) {
+    // It leaves it to the runtime to notice an offset or a colour that the file doesn't have.
+    throw error instanceof RangeError || error instanceof TypeError
+      ? damaged("BMP", "its data doesn't fit its header")
+      : error;
+  }
+  const { data, width, height } = bitmap;
   // Most bitmaps have no use for the fourth byte, and leave it at zero.
   let alpha = 0;
   for (let at = 3; at < data.length; at += 4) alpha |= data[at];

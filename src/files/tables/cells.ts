@@ -1,5 +1,5 @@
 import { KithError } from "../../errors.ts";
-import { type Description, type KeywordPath, pathKey, tidyKeywords } from "../description.ts";
+import { type Description, type KeywordPath, pathKey, tidySource } from "../description.ts";
 import { listNames, type RawRow, type TableProblem, type Verdict } from "./columns.ts";
 import { quoteNumbers } from "./json-lines.ts";
 
@@ -48,7 +48,7 @@ export function describeRow({ line, columns, values }: RawRow, separator: string
     const { own, verdicts } = splitByOrigin(columns.keywords.flatMap(pathsIn), decided);
     const captions = texts(columns.captions, "caption");
     const description: Description = {
-      keywords: tidyKeywords(own),
+      keywords: tidySource(own),
       captions: columns.captions.length > 1 ? [...new Set(captions)] : captions,
     };
     const title = columns.title.map((position) => singleText(values[position], "title").trim()).find(Boolean);
@@ -75,7 +75,7 @@ export function describeRow({ line, columns, values }: RawRow, separator: string
 
 /** Unlike keywords from one source, decided ones don't fold into each other: `Birds` may stand beside `Birds|heron`. */
 function tidyEach(paths: KeywordPath[]): KeywordPath[] {
-  return paths.flatMap((path) => tidyKeywords([path]));
+  return paths.flatMap((path) => tidySource([path]));
 }
 
 /**

@@ -43,6 +43,8 @@ export async function* csvRecords(
   const split = cellSplitter(delimiter);
   let waiting: string[] = [];
   let waitingLine = 1;
+  /** The lines before this one are known to leave an open cell open. */
+  let openUntil = 0;
 
   const take = (atEnd: boolean): (CsvRecord | TableProblem)[] => {
     const records: (CsvRecord | TableProblem)[] = [];
@@ -50,9 +52,10 @@ export async function* csvRecords(
     while (next < waiting.length) {
       const line = waitingLine + next;
       let cells = split(waiting[next]);
-      let last = next;
+      let last: number | undefined = next;
       if (cells === "open") {
-        last = closingLine(waiting, next, split);
+        last = closingLine(waiting, next, openUntil - waitingLine, split);
+        if (last === undefined) [last, openUntil] = [next, line + CELL_LINES];
         if (last === waiting.length && !atEnd) break;
         if (last > next && last < waiting.length) cells = split(waiting.slice(next, last + 1).join("\n"));
       }
@@ -76,10 +79,13 @@ export async function* csvRecords(
   yield take(true);
 }
 
-/** The line that ends a record left open at `start`: `start` itself if none can, `lines.length` if more are needed. */
-function closingLine(lines: string[], start: number, split: Split): number {
-  for (let next = start + 1; next < lines.length; next++) {
-    if (next - start > CELL_LINES) return start;
+/**
+ * The line from `from` on that ends a record left open at `start`: `start` itself if its marks are broken,
+ * `lines.length` if more are needed, and nothing if it runs on for too long.
+ */
+function closingLine(lines: string[], start: number, from: number, split: Split): number | undefined {
+  for (let next = Math.max(start + 1, from); next < lines.length; next++) {
+    if (next - start > CELL_LINES) return undefined;
     if (!lines[next].includes('"')) continue;
     const rest = split(`"${lines[next]}`);
     if (rest !== "open") return rest === "broken" ? start : next;

@@ -1,10 +1,12 @@
-import { type JsonTypes, Tokenizer, TokenParser } from "@streamparser/json";
+import { type JsonTypes, Tokenizer, TokenParser, TokenType } from "@streamparser/json";
 import { KithError, reasonOf } from "../../errors.ts";
 import { readText } from "../text.ts";
 import type { ColumnChoice, RawRow, RawRows, TableProblem } from "./columns.ts";
 import { isRecord, recordReader } from "./json-lines.ts";
 
 const BATCH_ROWS = 1_000;
+/** Each open list takes the parser hundreds of bytes, for one in the file. */
+const DEEPEST = 1_000;
 
 /** A JSON list of objects, as `exiftool -json` writes it. A row's `line` is its place in the list. */
 export async function jsonListRows(file: string, choice?: ColumnChoice): Promise<RawRows> {
@@ -79,7 +81,13 @@ async function* listItems(file: string, paths: string[]): AsyncGenerator<ListIte
   const items: ListItem[] = [];
   const tokenizer = new NumberKeepingTokenizer();
   const parser = new TokenParser({ paths, keepStack: false });
-  tokenizer.onToken = (token) => parser.write(token);
+  let depth = 0;
+  tokenizer.onToken = (token) => {
+    if (token.token === TokenType.LEFT_BRACKET || token.token === TokenType.LEFT_BRACE) depth++;
+    else if (token.token === TokenType.RIGHT_BRACKET || token.token === TokenType.RIGHT_BRACE) depth--;
+    if (depth > DEEPEST) throw new Error(`it is nested over ${DEEPEST} levels deep`);
+    parser.write(token);
+  };
   parser.onValue = ({ value, stack }) => items.push({ list: stack[1]?.key, value });
   try {
     for await (const text of readText(file)) {

@@ -8,6 +8,8 @@ import type { CsvRecord } from "./csv-records.ts";
 
 /** Of one part of the workbook, unpacked. */
 const PART_BYTES = 1024 ** 3;
+/** A row takes room for every column up to its last cell, so one stray far to the right would slow them all. */
+const COLUMNS = 1_000;
 /** The number formats that a workbook may use without listing them. Those that follow the locale are given in ISO order. */
 const BUILT_IN_FORMATS: Record<string, string> = {
   1: "0",
@@ -138,7 +140,7 @@ export async function openWorkbook(file: string): Promise<Sheet[]> {
     if (name === "workbookPr") from1904 = /^(1|true)$/.test(attributes.date1904);
     if (name !== "sheet" || /hidden/i.test(attributes.state)) return;
     const [, id = ""] = Object.entries(attributes).find(([key]) => key.endsWith(":id")) ?? [];
-    listed.push({ name: attributes.name, part: parts.get(id) });
+    listed.push({ name: attributes.name ?? "", part: parts.get(id) });
   });
   if (listed.length === 0)
     throw new KithError("bad-input", `${file} has no sheets`, 'save it again, or as "CSV UTF-8"');
@@ -168,10 +170,10 @@ export async function openWorkbook(file: string): Promise<Sheet[]> {
       else if (name === "c") {
         column = attributes.r ? columnOf(attributes.r) : column + 1;
         const cell = runs.take() || shown(attributes, value);
-        if (cell) cells[column] = cell;
+        if (cell && column < COLUMNS) cells[column] = cell;
         value = "";
       } else if (name === "row") {
-        line = Number(attributes.r) || line + 1;
+        line = Math.max(Number(attributes.r) || 0, line + 1);
         if (cells.length > 0) rows.push({ line, cells: Array.from(cells, (cell) => cell ?? "") });
         [cells, column] = [[], -1];
       } else runs.see(name, text);

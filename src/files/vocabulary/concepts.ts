@@ -1,6 +1,6 @@
 import { KithError } from "../../errors.ts";
 import { type KeywordPath, keywordKey, pathKey } from "../description.ts";
-import { distinctNames, LEVELS, type VocabularyTerm } from "./term.ts";
+import { addSynonyms, distinctNames, LEVELS, type VocabularyTerm } from "./term.ts";
 
 /** A thesaurus entry, which may stand under several others. */
 export interface Concept extends Omit<VocabularyTerm, "path"> {
@@ -36,11 +36,12 @@ export function termsOf(file: string, concepts: Concept[]): VocabularyTerm[] {
     );
     for (const path of paths.get(concept) ?? []) {
       const twin = terms.get(pathKey(path));
-      const synonyms = distinctNames([name, label, ...(twin?.synonyms ?? []), ...facts.synonyms]).slice(1);
+      const synonyms = twin?.synonyms ?? [name];
+      addSynonyms({ synonyms }, [label, ...facts.synonyms]);
       terms.set(pathKey(path), { path, ...facts, ...twin, synonyms, private: facts.private || Boolean(twin?.private) });
     }
   }
-  return [...terms.values()];
+  return Array.from(terms.values(), (term) => ({ ...term, synonyms: distinctNames(term.synonyms).slice(1) }));
 }
 
 /** Also refuses a cycle, and a tree past the limits before any path is made. */

@@ -28,7 +28,7 @@ async function readAnyFormat(file: string, language?: string): Promise<Vocabular
   }
   let start = "";
   for await (start of readText(file)) break;
-  const isTurtle = /\.(ttl|nt|n3)$/i.test(file) || /^\s*(@prefix|@base|PREFIX) .*<.*>/m.test(start);
+  const isTurtle = /\.(ttl|nt|n3)$/i.test(file) || /^[ \t]*(@prefix|@base|PREFIX) [^<\n]*<.*>/m.test(start);
   if (isTurtle || /\.(rdf|xml|owl)$/i.test(file) || /^\s*<(\?xml|rdf:|!DOCTYPE)/.test(start)) {
     return (await import("./skos.ts")).readSkos(file, isTurtle ? "Turtle" : "RDF/XML", language);
   }

@@ -4,8 +4,9 @@ import { type Quad, StreamParser } from "n3";
 import { RdfXmlParser } from "rdfxml-streaming-parser";
 import { KithError, reasonOf } from "../../errors.ts";
 import { readText } from "../text.ts";
+import { checkDepth } from "../xml.ts";
 import { type Concept, newConcept, termsOf } from "./concepts.ts";
-import { tidyNames, type VocabularyTerm } from "./term.ts";
+import { addSynonyms, tidyNames, type VocabularyTerm } from "./term.ts";
 
 const SKOS = "http://www.w3.org/2004/02/skos/core#";
 const SKOS_XL = "http://www.w3.org/2008/05/skos-xl#";
@@ -38,6 +39,11 @@ class WholeRdfXmlParser extends RdfXmlParser {
   override _flush(done: (error?: Error) => void): void {
     (this as unknown as { saxParser: { close(): void } }).saxParser.close();
     done();
+  }
+
+  protected override onTag(tag: Parameters<RdfXmlParser["onTag"]>[0]): void {
+    checkDepth((this as unknown as { activeTagStack: unknown[] }).activeTagStack.length);
+    super.onTag(tag);
   }
 }
 
@@ -122,7 +128,7 @@ export async function readSkos(
     if (concept) {
       for (const parent of linked(resource.broader)) concept.broader.add(parent);
       for (const child of linked(resource.narrower)) child.broader.add(concept);
-    } else for (const heir of linked(resource.replacement)) heir.synonyms.push(...namesOf(key, resource));
+    } else for (const heir of linked(resource.replacement)) addSynonyms(heir, namesOf(key, resource));
   }
   if (concepts.size === 0) {
     throw new KithError("bad-input", `${file} has no SKOS concept with a prefLabel`, "export the thesaurus as SKOS");

@@ -3,7 +3,7 @@ import { keywordKey, pathKey } from "../description.ts";
 import { nameKey } from "../tables/columns.ts";
 import { bestHeader, type PossibleHeader } from "../tables/headers.ts";
 import { type Concept, newConcept, termsOf } from "./concepts.ts";
-import { tidyNames, type VocabularyTerm } from "./term.ts";
+import { addSynonyms, LEVELS, tidyNames, type VocabularyTerm } from "./term.ts";
 
 /** Matched against a column's name in lower case, without spaces, punctuation or a "skos:" before it. */
 const COLUMNS = {
@@ -96,6 +96,10 @@ export async function readTermTable(file: string, header: PossibleHeader): Promi
   const rows = await readRows(file, header);
   const thesaurus = new Thesaurus();
   const tidy = (names: string[], { line }: Row) => tidyNames(names, `line ${line} of ${file}`);
+  const tidyPath = (levels: string[], row: Row) => {
+    if (levels.length > LEVELS) throw refuse(file, row.line, `is nested over ${LEVELS} levels deep`);
+    return tidy(levels, row);
+  };
   // A "Preferred" column may only say yes or no.
   for (const row of rows)
     if (row.term[0] && /^(y|yes|true|x|1|n|no|false|0)$/i.test(row.preferred[0])) row.preferred = [];
@@ -109,11 +113,10 @@ export async function readTermTable(file: string, header: PossibleHeader): Promi
   for (const row of rows.filter((row) => !isLeadIn(row))) {
     const [label, ...otherLabels] = [...row.preferred.filter((one) => one !== row.id[0]), ...row.term];
     const given = row.path[0]?.split(LEVEL_MARK) ?? row.levels;
-    const path = tidy(given.length > 0 ? given : (label?.split("|") ?? []), row);
+    const path = tidyPath(given.length > 0 ? given : (label?.split("|") ?? []), row);
     const [leaf] = given.length > 0 && label ? tidy([label], row) : [];
     if (leaf && keywordKey(leaf) !== keywordKey(path.at(-1) ?? "")) path.push(leaf);
     if (path.length === 0) throw refuse(file, row.line, "has no term", "fill it in, or remove the row");
-    if (path.length > 100) throw refuse(file, row.line, "is nested over 100 levels deep");
     const [id, name] = [row.id[0], path[path.length - 1]];
     const earlier = thesaurus.byId.get(id);
     if (earlier && keywordKey(earlier.name) !== keywordKey(name)) {
@@ -122,7 +125,7 @@ export async function readTermTable(file: string, header: PossibleHeader): Promi
     const byLinks = path.length === 1 && row.broader.length > 0;
     const concept = byLinks ? (earlier ?? thesaurus.add(name, id)) : thesaurus.at(path, id);
     if (id) thesaurus.byId.set(id, earlier ?? concept);
-    concept.synonyms.push(...tidy([...otherLabels, ...row.synonyms.flatMap((cell) => cell.split(divider))], row));
+    addSynonyms(concept, tidy([...otherLabels, ...row.synonyms.flatMap((cell) => cell.split(divider))], row));
     concept.private ||= /^(y|yes|true|x|1|private)$/i.test(row.private[0]);
     if (byLinks) placed.push([row, concept]);
   }
@@ -146,7 +149,7 @@ export async function readTermTable(file: string, header: PossibleHeader): Promi
       if (!parent && (usesIds || (/^\d+$/.test(text) && thesaurus.byId.size > 0))) {
         throw refuse(file, row.line, `has the broader term "${text}", which no row defines`, "add its row");
       }
-      concept.broader.add(parent ?? thesaurus.at(tidy(text.split(" > "), row)));
+      concept.broader.add(parent ?? thesaurus.at(tidyPath(text.split(" > "), row)));
     }
   }
   for (const row of rows.filter(isLeadIn)) {

@@ -1,4 +1,5 @@
 import { KithError } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
 import { type KeywordPath, keywordKey, tidyKeywords } from "../description.ts";
 
 export interface VocabularyTerm {
@@ -13,8 +14,7 @@ export interface VocabularyTerm {
   exportsSynonyms?: false;
 }
 
-/** Each term carries its ancestors, so depth multiplies memory. */
-export const LEVELS = 100;
+export const LEVELS = LIMITS.keywordLevels;
 
 /** Tidies names as keywords are, and drops the empty ones. `where` places a fault for the user. */
 export function tidyNames(names: string[], where: string): string[] {
@@ -24,6 +24,11 @@ export function tidyNames(names: string[], where: string): string[] {
     if (!(cause instanceof KithError)) throw cause;
     throw new KithError(cause.code, `${cause.problem} (${where})`, cause.nextStep);
   }
+}
+
+/** One by one: a call takes only so many arguments. */
+export function addSynonyms({ synonyms }: Pick<VocabularyTerm, "synonyms">, names: string[]): void {
+  for (const name of names) synonyms.push(name);
 }
 
 /** The first spelling of each. */

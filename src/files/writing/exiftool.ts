@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { KithError, reasonOf } from "../../errors.ts";
 import { moveOffsetsToBases } from "./heif-offsets.ts";
+import { notEmbeddable } from "./iptc-fields.ts";
 import { type Blocks, hideExtendedXmp, showExtendedXmp } from "./picture-file.ts";
 
 // ExifTool works on copies in a folder of Kith's own, and takes every value from a file. So it never sees an original,
@@ -65,14 +66,13 @@ async function run(folder: string, commands: string[][]): Promise<{ output: stri
 }
 
 function resultOf(file: string, [before, written, after]: string[], complaints: string): Buffer | Error {
-  const refusal = (problem: string) => new KithError("bad-input", problem, "write to a sidecar instead");
   if (!/1 image files created/.test(written)) {
     const reason = /^Error:? (.*?)( - \S+)?\r?$/m.exec(complaints)?.[1] ?? reasonOf(complaints);
-    return refusal(`ExifTool can't rewrite it safely (${reason})`);
+    return notEmbeddable(`ExifTool can't rewrite it safely (${reason})`);
   }
   const kept = new Set(after.split("\n"));
   const lost = before.split("\n").find((line) => !kept.has(line) && !MAY_CHANGE.some((pattern) => pattern.test(line)));
-  if (lost) return refusal(`Embedding would change its ${lost.split(/\s+/)[1]}`);
+  if (lost) return notEmbeddable(`Embedding would change its ${lost.split(/\s+/)[1]}`);
   const bytes = readFileSync(file);
   moveOffsetsToBases(bytes);
   return showExtendedXmp(bytes);
@@ -90,6 +90,6 @@ export async function embed(workFolder: string, embeddings: Embedding[]): Promis
       resultOf(join(folder, `${index}-new`), output.slice(3 * index, 3 * index + 3), errors[3 * index + 1]),
     );
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }

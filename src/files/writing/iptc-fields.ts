@@ -1,3 +1,4 @@
+import { KithError } from "../../errors.ts";
 import { legacyText } from "../metadata/legacy-text.ts";
 import { type Fields, sameItems } from "./fields.ts";
 
@@ -15,6 +16,8 @@ interface Dataset {
   body: Buffer;
 }
 
+export const notEmbeddable = (problem: string) => new KithError("bad-input", problem, "write to a sidecar instead");
+
 function datasetsOf(block: Buffer): Dataset[] {
   const datasets: Dataset[] = [];
   let at = 0;
@@ -26,7 +29,7 @@ function datasetsOf(block: Buffer): Dataset[] {
     datasets.push({ id: block.readUInt16BE(at + 1), body: block.subarray(start, end) });
     at = end;
   }
-  if (at > block.length || block.subarray(at).some(Boolean)) throw new Error("its IPTC is damaged");
+  if (at > block.length || block.subarray(at).some(Boolean)) throw notEmbeddable("Its IPTC is damaged");
   return datasets;
 }
 
@@ -49,7 +52,7 @@ export function withIptcFields(block: Buffer, fields: Fields, wanted: Fields): B
   const flag = datasets.find(({ id }) => id === CHARACTER_SET)?.body;
   // Latin-1 is announced by ESC . A or ESC - A.
   if (flag?.[0] === 0x1b && !flag.equals(UTF_8) && !/^[-.]A$/.test(flag.toString("latin1", 1))) {
-    throw new Error("its IPTC is in a character set that Kith can't convert");
+    throw notEmbeddable("Its IPTC is in a character set that Kith can't convert");
   }
   let result = datasets.map(({ id, body }) => {
     const isText = id >> 8 === 2 && !BINARY.has(id) && body.some((byte) => byte > 0x7f);

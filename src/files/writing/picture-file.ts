@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { KithError } from "../../errors.ts";
 import { readLayout } from "../formats/format.ts";
 import { segmentsToScan } from "../formats/jpeg.ts";
 import { readEmbedded } from "../metadata/embedded.ts";
@@ -9,7 +8,7 @@ import { chooseKeywords, describe } from "../metadata/reconcile.ts";
 import { parseXmp } from "../metadata/xmp.ts";
 import { memorySource } from "../source.ts";
 import { FIELDS, type Fields, sameItems, TEXT_FIELDS } from "./fields.ts";
-import { withIptcFields } from "./iptc-fields.ts";
+import { notEmbeddable, withIptcFields } from "./iptc-fields.ts";
 import type { Carrier } from "./sidecar-file.ts";
 import { EMPTY_PACKET, readXmpFields, withXmpFields } from "./xmp-fields.ts";
 
@@ -29,8 +28,6 @@ export interface PictureCarrier extends Carrier {
 
 const EXIF_TAGS = { windows: "XPKeywords", windowsTitle: "XPTitle", exifCaption: "ImageDescription" };
 const EXIF_FIELDS = Object.keys(EXIF_TAGS) as (keyof typeof EXIF_TAGS)[];
-
-const notEmbeddable = (problem: string) => new KithError("bad-input", problem, "write to a sidecar instead");
 
 /** Reads a picture's keyword fields. Throws where embedding might cost other metadata. */
 export function readPictureFile(bytes: Buffer, path: string): PictureCarrier {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { KithError } from "../../errors.ts";
 
@@ -14,6 +15,9 @@ export interface Original {
   bytes?: Buffer;
   stats?: fs.BigIntStats;
 }
+
+/** Windows renames no file that is open, and virus scanners and its indexer open each new one for a moment. */
+const PAUSES_MS = [10, 40, 150, 400];
 
 const flush = promisify(fs.fsync);
 
@@ -52,8 +56,9 @@ export function checkReplaceable({ path, stats }: Original, locked: Set<string>)
     }
   }
   const folder = dirname(path);
-  if (!(fs.statSync(folder).mode & 0o222) || !isWritable(folder))
-    throw refusal("Its folder is read-only", "allow writing to it");
+  // On Windows the mark forbids nothing, and Explorer puts it on every folder that has its own icon, such as Pictures.
+  const isMarked = process.platform !== "win32" && !(fs.statSync(folder).mode & 0o222);
+  if (isMarked || !isWritable(folder)) throw refusal("Its folder is read-only", "allow writing to it");
 }
 
 export function readOriginal(given: string, mostBytes: number): Original {
@@ -92,6 +97,11 @@ function copyProperties(from: string, stats: fs.BigIntStats, to: string, descrip
     attributes?.setAttributeSync(to, name, attributes.getAttributeSync(from, name) ?? "");
   }
   if (now.mode !== stats.mode) fs.fchmodSync(descriptor, Number(stats.mode & 0o7777n));
+  if (process.platform === "darwin" && stats.birthtimeMs > 0n) {
+    // Finder's "Created" can't be set, but follows a modification time that is put before it.
+    fs.futimesSync(descriptor, new Date(), new Date(Number(stats.birthtimeMs)));
+    fs.futimesSync(descriptor, new Date(), new Date());
+  }
   // Backups compare times, some to the second, and FAT keeps them to two.
   if (now.mtimeMs / 1000n <= stats.mtimeMs / 1000n)
     fs.futimesSync(descriptor, new Date(), Number(stats.mtimeMs + 2000n) / 1000);
@@ -114,7 +124,19 @@ export async function stage(original: Original, bytes: Buffer, temporary: string
 }
 
 /** Moves a staged file into place, or with none removes the original, provided that it is still as it was read. */
-export function swap({ path, stats }: Original, temporary?: string): void {
+export async function swap(original: Original, temporary?: string): Promise<void> {
+  for (const pause of process.platform === "win32" ? PAUSES_MS : []) {
+    try {
+      return swapNow(original, temporary);
+    } catch (error) {
+      if (!/^(EPERM|EACCES|EBUSY)$/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
+      await setTimeout(pause);
+    }
+  }
+  swapNow(original, temporary);
+}
+
+function swapNow({ path, stats }: Original, temporary?: string): void {
   const now = fs.lstatSync(path, { bigint: true, throwIfNoEntry: false });
   if ((["ino", "size", "mtimeNs", "ctimeNs"] as const).some((key) => now?.[key] !== stats?.[key])) {
     throw refusal("Another program changed it just now", "run kith index, then try again");

@@ -1,4 +1,5 @@
 import { SaxesParser } from "saxes";
+import { KithError } from "../../errors.ts";
 import { type Field, type Fields, sameItems } from "./fields.ts";
 import { appliedPaths, hierarchyXml, MWG_KEYWORDS, nested } from "./keyword-tree.ts";
 import { escaped, findProperties, type Property, RDF } from "./xmp-properties.ts";
@@ -176,7 +177,7 @@ export function withXmpFields(packet: string, wanted: Fields): string {
     field === "mwgKeywords" ? held && [...new Set(held)].sort() : held;
   const isAsWanted = (field: XmpField) => FORMS[field].packed || sameItems(items(field, written), items(field, wanted));
   if (!sameItems(others(packet, properties), others(result, now)) || !XMP_FIELDS.every(isAsWanted)) {
-    throw new Error("its XMP has a form in which the keywords can't be changed alone");
+    throw new KithError("bad-input", "Its XMP has a form in which the keywords can't be changed alone");
   }
   return result;
 }

@@ -53,8 +53,11 @@ function masked(text: string): string {
   );
 }
 
+/** XML's white space is these four alone; the others of Unicode can be part of a name. */
+const ATTRIBUTE = /(?<![ \t\r\n])[ \t\r\n]+([^ \t\r\n=]+)[ \t\r\n]*=[ \t\r\n]*(?:"[^"]*"|'[^']*')/g;
+
 function attributesIn(text: string, start: number, end: number, tag: SaxesTagNS): Property[] {
-  return [...text.slice(start, end).matchAll(/(?<!\s)\s+([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/g)].flatMap((found) => {
+  return [...text.slice(start, end).matchAll(ATTRIBUTE)].flatMap((found) => {
     const { uri, local, name, value } = tag.attributes[found[1]];
     if (uri === RDF || uri === "" || name.startsWith("xml")) return [];
     const from = start + found.index;
