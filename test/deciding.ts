@@ -9,7 +9,11 @@ let shade = 0;
 /** A small picture whose image data no other has. */
 export function unique() {
   shade++;
-  return drawn(32, 24, (x, y) => [(shade * 37) % 256, (x * 8 + (shade >> 3) * 16) % 256, y * 10]);
+  return drawn(32, 24, (x, y) => [
+    (shade * 37) % 256,
+    (x * 8 + (shade >> 3) * 16) % 256,
+    (y * 10 + (shade >> 8) * 37) % 256,
+  ]);
 }
 
 export const subject = (...keywords: string[]) => xmpPacket({ "dc:subject": keywords });
