@@ -1,7 +1,7 @@
-function sum(lanes: v128): f32 {
-  const halves = i32x4.add(lanes, i32x4.shuffle(lanes, lanes, 2, 3, 0, 1));
-  return f32(i32x4.extract_lane(halves, 0) + i32x4.extract_lane(halves, 1));
-}
+import { sum, sums } from "./gram/lanes";
+
+export { factor, likeness } from "./gram/ridge";
+export { logSum, scan } from "./gram/words";
 
 /** Widens `count` int8 rows to int16, and notes each one's length as float32. width is a multiple of 8. */
 export function widen(bytes: usize, count: i32, width: i32, rows: usize, lengths: usize): void {
@@ -51,8 +51,8 @@ export function gram(lefts: usize, rows: i32, rights: usize, columns: i32, width
         b3 = i32x4.add(b3, i32x4.dot_i16x8_s(b, other));
       }
       const top = out + ((i * columns + j) << 2);
-      v128.store(top, f32x4(sum(a0), sum(a1), sum(a2), sum(a3)));
-      v128.store(top + (columns << 2), f32x4(sum(b0), sum(b1), sum(b2), sum(b3)));
+      v128.store(top, sums(a0, a1, a2, a3));
+      v128.store(top + (columns << 2), sums(b0, b1, b2, b3));
     }
   }
 }

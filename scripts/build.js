@@ -16,7 +16,8 @@ for (const name of readdirSync("kernels").filter((entry) => entry.endsWith(".ts"
   const folder = source.replace(/\.ts$/, "");
   const parts = existsSync(folder) ? readdirSync(folder).map((part) => `${folder}/${part}`) : [];
   if (modified(target) > Math.max(...[source, ...parts].map(modified))) continue;
-  const flags = "-O3 --noAssert --enable simd --runtime stub --importMemory --use abort=";
+  // Warning 112 is about exporting vectors, which kernels only do from one of their files to another.
+  const flags = "-O3 --noAssert --enable simd --runtime stub --importMemory --use abort= --disableWarning 112";
   execSync(`npx asc ${source} -o ${target} ${flags}`, { stdio: "inherit" });
 }
 

@@ -26,6 +26,12 @@ export function countFiles(catalog: Catalog): Record<FileState, number> {
   return { online: 0, offline: 0, missing: 0, imported: 0, ...Object.fromEntries(rows as [FileState, number][]) };
 }
 
+/** By folder, how many of its files aren't missing. */
+export function folderSizes(catalog: Catalog): Map<number, number> {
+  const sql = "SELECT folder, sum(files) FROM file_counts WHERE state != 'missing' AND files > 0 GROUP BY folder";
+  return new Map(catalog.statement(sql).raw().all() as [number, number][]);
+}
+
 /** Those at or under a folder that aren't missing. */
 export function countFilesUnder(catalog: Catalog, path: string): number {
   const sql = `SELECT total(files) FROM folders JOIN file_counts ON folder = id WHERE ${UNDER} AND state != 'missing'`;

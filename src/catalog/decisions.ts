@@ -4,6 +4,8 @@ import type { Edit } from "./edit.ts";
 /** Where a picture's keyword comes from. Kith learns from the first two, and never from its own guesses. */
 export type Origin = "file" | "accepted" | "automatic";
 export type Standing = Origin | "rejected";
+/** In the order of their numbers in the table `standings`. */
+export const STANDINGS: Standing[] = ["file", "accepted", "automatic", "rejected"];
 
 /** What a decision is about. The field "keyword" takes a `Standing`; see verdicts.ts. */
 export interface Topic {

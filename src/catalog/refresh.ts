@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { type Description, pathKey } from "../files/description.ts";
 import type { Catalog } from "./catalog.ts";
 import { CountChanges } from "./counts.ts";
-import { hasDecisions, type Standing } from "./decisions.ts";
+import { hasDecisions, STANDINGS, type Standing } from "./decisions.ts";
 import { type CatalogFile, sourcesOf } from "./files.ts";
 import { type KeywordWriter, keywordPath } from "./keywords.ts";
 import { movesOf } from "./moves.ts";
@@ -23,9 +23,6 @@ export function describeFiles(files: CatalogFile[]): Description {
 export function describePicture(catalog: Catalog, picture: number, files: CatalogFile[]): Description {
   return withTexts(describeFiles(files), textsOf(catalog, picture));
 }
-
-/** In the order of their numbers in `standings`. */
-const STANDINGS: Standing[] = ["file", "accepted", "automatic", "rejected"];
 
 /** The end of an edit, which works out again all that follows from the files and decisions of some pictures. */
 export class Refresh {

@@ -1,39 +1,78 @@
 import { sample, seededRandom } from "../vectors/random.ts";
 import type { Catalog } from "./catalog.ts";
 import { readTotals } from "./counts.ts";
-import type { Standing } from "./decisions.ts";
+import { STANDINGS, type Standing } from "./decisions.ts";
 import { folderKey } from "./paths.ts";
+import type { PictureKeyword } from "./pictures.ts";
+import { type Space, storedVector } from "./vectors.ts";
 
 const TEACHES = "origin != 'automatic'";
 const LISTED_QUICKLY = 50_000;
 
-/** A picture in a folder. */
+/** A picture in a folder, with its keywords in their order. */
 export interface Frame {
   id: number;
   folder: number;
   takenAt?: number;
+  keywords: PictureKeyword[];
 }
 
-const FRAMES = "SELECT pictures.id, folder, taken_at FROM files JOIN pictures ON pictures.file = files.id";
+// A suggestion reads a hundred pictures from all over the catalog, and the driver's cost is by statement and by value.
+// So many pictures come in one statement, each one's keywords as one text.
+const FRAME = `pictures.id, folder, taken_at, (
+  SELECT json_group_array(position * ${2 ** 32} + keyword * 4 + standing) FROM standings WHERE picture = pictures.id)`;
+const WANTED = `json_each(?) wanted CROSS JOIN pictures ON pictures.id = wanted.value
+  CROSS JOIN files ON files.id = pictures.file`;
 
-function frames(catalog: Catalog, sql: string, ...values: unknown[]): Frame[] {
-  const rows = catalog
+type Row = [id: number, folder: number, takenAt: number | null, keywords: string, ...vectors: Buffer[]];
+
+function rowsOf(catalog: Catalog, sql: string, ...values: unknown[]): Row[] {
+  return catalog
     .statement(sql)
     .raw()
-    .all(...values) as [number, number, number | null][];
-  return rows.map(([id, folder, takenAt]) => ({ id, folder, takenAt: takenAt ?? undefined }));
+    .all(...values) as Row[];
 }
 
-export function frameOf(catalog: Catalog, picture: number): Frame | undefined {
-  return frames(catalog, `${FRAMES} WHERE pictures.id = ?`, picture)[0];
+function frameOf([id, folder, takenAt, json]: Row): Frame {
+  const keywords: PictureKeyword[] = [];
+  for (const packed of JSON.parse(json) as number[]) {
+    keywords[Math.floor(packed / 2 ** 32)] = { keyword: packed >>> 2, origin: STANDINGS[packed & 3] };
+  }
+  return { id, folder, takenAt: takenAt ?? undefined, keywords };
+}
+
+/** Those of the pictures that have a file, and a vector in each of the spaces. */
+export function framesOf(
+  catalog: Catalog,
+  pictures: readonly number[],
+  spaces: Space[] = [],
+): (Frame & { vectors: Int8Array[] })[] {
+  const columns = spaces.map((_, at) => `, v${at}.data`).join("");
+  const joins = spaces.map(
+    ({ id }, at) => `CROSS JOIN vectors v${at} ON v${at}.content = pictures.content AND v${at}.space = ${id}`,
+  );
+  const sql = `SELECT ${FRAME}${columns} FROM ${WANTED} ${joins.join(" ")}`;
+  return rowsOf(catalog, sql, JSON.stringify(pictures)).map((row) =>
+    Object.assign(frameOf(row), { vectors: (row.slice(4) as Buffer[]).map(storedVector) }),
+  );
 }
 
 /** The pictures for which a file in this folder stands, those changed last first; none if there are over `most`. */
-export function framesIn(catalog: Catalog, folder: number, most: number): Frame[] {
-  if (catalog.value("SELECT 1 FROM files WHERE folder = ? LIMIT 1 OFFSET ?", folder, most)) return [];
-  const inFolder = `SELECT pictures.id, folder, taken_at FROM files JOIN contents ON contents.id = files.content
-    JOIN pictures ON pictures.id = contents.picture WHERE folder = ? AND pictures.file = files.id`;
-  return frames(catalog, `${inFolder} ORDER BY revision DESC, pictures.id`, folder);
+export function placesIn(catalog: Catalog, folder: number, most: number): Omit<Frame, "keywords">[] {
+  if ((catalog.value<number>("SELECT sum(files) FROM file_counts WHERE folder = ?", folder) ?? 0) > most) return [];
+  const sql = `SELECT pictures.id, taken_at FROM files JOIN contents ON contents.id = files.content
+    JOIN pictures ON pictures.id = contents.picture WHERE folder = ? AND pictures.file = files.id
+    ORDER BY revision DESC, pictures.id`;
+  const rows = catalog.statement(sql).raw().all(folder) as [number, number | null][];
+  return rows.map(([id, takenAt]) => ({ id, folder, takenAt: takenAt ?? undefined }));
+}
+
+/** The folders of the pictures that have changed since a revision, or nothing if those are over `most`. */
+export function foldersChangedSince(catalog: Catalog, revision: number, most: number): Set<number> | undefined {
+  if (catalog.value("SELECT 1 FROM pictures WHERE revision > ? LIMIT 1 OFFSET ?", revision, most)) return undefined;
+  const sql = `SELECT DISTINCT folder FROM pictures CROSS JOIN contents ON picture = pictures.id
+    CROSS JOIN files ON files.content = contents.id WHERE revision > ?`;
+  return new Set(catalog.column<number>(sql, revision));
 }
 
 export function knownFolder(catalog: Catalog, path: string): number | undefined {

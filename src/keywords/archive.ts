@@ -45,7 +45,8 @@ export interface Archive {
    * With a `centre`, which the queries already lack, it is taken off the examples first.
    */
   nearest(queries: Float32Array[], limit: number, centre?: Float32Array): Promise<{ id: number; score: number }[][]>;
-  example(id: number): Example | undefined;
+  /** The examples among these pictures, in their order. Many are read at once much quicker than one by one. */
+  examples(ids: readonly number[]): Example[];
   captionsOf(id: number): readonly string[];
   shootAt(place: Place): Shoot | undefined;
 }
@@ -60,10 +61,7 @@ export function hiding(archive: Archive, hidden: Hidden): Archive {
   return {
     nearest: (...search) => archive.nearest(...search),
     captionsOf: (id) => archive.captionsOf(id),
-    example(id) {
-      const example = archive.example(id);
-      return example && !hidden(example) ? example : undefined;
-    },
+    examples: (ids) => archive.examples(ids).filter((example) => !hidden(example)),
     shootAt(place) {
       const shoot = archive.shootAt(place);
       return shoot && { ...shoot, teachers: shoot.teachers.filter((teacher) => !hidden(teacher)) };

@@ -17,13 +17,15 @@ const SAMPLE = 100;
 const LONGEST = 64;
 const BATCH = 256;
 
-export const labelsKey = ({ keywords }: Example): string => keywords.toSorted().join();
+export function haveSameKeywords({ keywords: a }: Example, { keywords: b }: Example): boolean {
+  return a.length === b.length && a.every((keyword) => b.includes(keyword));
+}
 
 type AreTwins = (a: Example, b: Example) => boolean;
 
 const likeness = (a: Example, b: Example) => cosines([a.vector], [b.vector])[0];
 const areCopies: AreTwins = (a, b) => likeness(a, b) >= NEAR_DUPLICATE;
-const areFrames: AreTwins = (a, b) => likeness(a, b) >= (labelsKey(a) === labelsKey(b) ? SAME_BURST : NEAR_DUPLICATE);
+const areFrames: AreTwins = (a, b) => likeness(a, b) >= (haveSameKeywords(a, b) ? SAME_BURST : NEAR_DUPLICATE);
 
 async function twinsOf(archive: Archive, examples: readonly Example[], areTwins: AreTwins, depth: number) {
   const rankings = await archive.nearest(
@@ -31,8 +33,8 @@ async function twinsOf(archive: Archive, examples: readonly Example[], areTwins:
     depth,
   );
   return examples.map((example, at) =>
-    rankings[at]
-      .flatMap(({ id }) => archive.example(id) ?? [])
+    archive
+      .examples(rankings[at].map(({ id }) => id))
       .filter((other) => other.id !== example.id && areTwins(example, other)),
   );
 }

@@ -5,9 +5,19 @@ interface GramKernel {
   widen(bytes: number, count: number, width: number, rows: number, lengths: number): void;
   gram(lefts: number, rows: number, rights: number, columns: number, width: number, out: number): void;
   blend(rows: number, count: number, width: number, weights: number, out: number): void;
+  likeness(
+    matrix: number,
+    size: number,
+    span: number,
+    factors: number,
+    sharpness: number,
+    bonus: number,
+    cosines: number,
+  ): void;
+  factor(matrix: number, size: number, span: number, ridge: number, column: number): void;
 }
 
-const padded = (count: number, step: number) => Math.ceil(count / step) * step;
+export const padded = (count: number, step: number) => Math.ceil(count / step) * step;
 
 function startWorkspace(width: number, capacity: number) {
   const stride = padded(width, 8);
@@ -15,6 +25,7 @@ function startWorkspace(width: number, capacity: number) {
     bytes: [Int8Array, capacity * stride],
     wide: [Int16Array, capacity * stride],
     lengths: [Float32Array, capacity],
+    factors: [Float32Array, 4 * capacity],
     out: [Float32Array, Math.max(capacity ** 2, stride)],
   });
   return { kernel: exports as GramKernel, width, stride, capacity, ...arrays };
@@ -23,7 +34,7 @@ function startWorkspace(width: number, capacity: number) {
 let workspace: ReturnType<typeof startWorkspace> | undefined;
 
 /** Puts rows, and from the next multiple of 4 on columns, where the kernel can reach them. */
-function load(rows: readonly Int8Array[], columns: readonly Int8Array[] = []) {
+export function load(rows: readonly Int8Array[], columns: readonly Int8Array[] = []) {
   const first = padded(rows.length, 4);
   const count = first + padded(columns.length, 4);
   if (workspace?.width !== rows[0].length || workspace.capacity < count)
@@ -91,20 +102,4 @@ export interface Centre extends Arrow {
 
 export function centreAt(mean: Float32Array): Centre {
   return { mean, ...arrowOf(mean) };
-}
-
-/** The cosines of the rows with each other, as [rows, rows], once `centre` is taken off each one's unit vector. */
-export function centredCosines(rows: readonly Int8Array[], { direction, length }: Centre): Float32Array {
-  const count = rows.length;
-  const plain = cosines([...rows, direction]);
-  // (a − m)·(b − m) = a·b − (a·m − m·m / 2) − (b·m − m·m / 2)
-  const offsets = plain.subarray(count * (count + 1)).map((cosine) => cosine * length - length ** 2 / 2);
-  const scales = offsets.map((offset) => 1 / Math.sqrt(Math.max(1 - 2 * offset, 1e-4)));
-  const result = new Float32Array(count * count);
-  for (let i = 0; i < count; i++) {
-    for (let j = 0; j < count; j++) {
-      result[i * count + j] = (plain[i * (count + 1) + j] - offsets[i] - offsets[j]) * scales[i] * scales[j];
-    }
-  }
-  return result;
 }

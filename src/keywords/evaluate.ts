@@ -7,7 +7,8 @@ import { dealFolds, type Folds } from "./folds.ts";
 import { learn } from "./learn.ts";
 import type { Answer, Guess } from "./scoring.ts";
 import { rankKeywords } from "./suggest.ts";
-import { logSumOfTextOdds, TEXT_SCALE, Vocabulary } from "./vocabulary.ts";
+import { TEXT_SCALE } from "./texts.ts";
+import { Vocabulary } from "./vocabulary.ts";
 import { voteKeywords } from "./vote.ts";
 
 const FOLDS = 5;
@@ -24,8 +25,8 @@ interface HeldOutAnswers {
 
 /** Text similarity alone, as a tagger with a fixed list works. Confidence is the word's share of a softmax. */
 export function textGuesses(vocabulary: Vocabulary, { vector }: Pick<Picture, "vector">): Guess[] {
-  const scores = vocabulary.textScores(normalised(vector));
-  const total = logSumOfTextOdds(scores);
+  const [scores] = vocabulary.texts.scores([normalised(vector)]);
+  const total = vocabulary.texts.logSumOfOdds(scores);
   return topPositions(scores, DEPTH).map((at) => ({
     keyword: vocabulary.words[at].id,
     confidence: Math.exp(TEXT_SCALE * scores[at] - total),

@@ -7,7 +7,8 @@ import { FEATURES, type Feature } from "./features.ts";
 import { findNeighbours, type Neighbours, type Question } from "./neighbours.ts";
 import { type Axes, type Profile, type Tallies, talliesOf, whitened } from "./profile.ts";
 import { type Weighting, weighNeighbours } from "./ridge.ts";
-import { logSumOfTextOdds, TEXT_SCALE, type Vocabulary } from "./vocabulary.ts";
+import { TEXT_SCALE } from "./texts.ts";
+import type { Vocabulary } from "./vocabulary.ts";
 
 /** The fewest candidates taken from the neighbours' votes, and from the texts that fit best. */
 const BY_VOTE = 28;
@@ -47,13 +48,19 @@ export interface Evidence {
 /** For each picture, the keywords worth considering and what speaks for each, at a cost that is bounded by picture. */
 export async function gatherEvidence(sources: Sources, inquiries: readonly Inquiry[]): Promise<Evidence[]> {
   const found = await findNeighbours(sources.archive, inquiries, sources.profile.neighbourCentre.mean);
-  return inquiries.map((inquiry, at) => evidenceFor(sources, inquiry, found[at]));
+  const scores = sources.vocabulary.texts.scores(inquiries.map(({ picture }) => normalised(picture.vector)));
+  return Array.from(scores, (textScores, at) => evidenceFor(sources, inquiries[at], found[at], textScores));
 }
 
 /** From −0.8 for no share to 1.5 for all. */
 const logShare = (share: number) => Math.log(Math.max(share, 0) + 0.01) / 2 + 1.5;
 
-function evidenceFor({ archive, vocabulary, profile }: Sources, inquiry: Inquiry, found: Neighbours): Evidence {
+function evidenceFor(
+  { archive, vocabulary, profile }: Sources,
+  inquiry: Inquiry,
+  found: Neighbours,
+  textScores: Float32Array,
+): Evidence {
   const { picture, hidden } = inquiry;
   const neighbours = [...found.complete, ...found.partial];
   const weighting = weighNeighbours(picture, found, profile.neighbourCentre);
@@ -63,15 +70,13 @@ function evidenceFor({ archive, vocabulary, profile }: Sources, inquiry: Inquiry
   const teachers = archive.shootAt(picture)?.teachers.filter((one) => !unseen.has(one.id) && !hidden?.(one));
   const shoot = shootUse(teachers ?? [], vocabulary);
   const mentioned = vocabulary.mentionedIn(picture.captions ?? []);
-  const unit = normalised(picture.vector);
-  const textScores = vocabulary.textScores(unit);
   const tallies = inquiry.tallies?.(found.twins) ?? talliesOf(profile, vocabulary);
   for (const keyword of tallies.vanished) {
     if (ballots.has(keyword) || inquiry.about?.includes(keyword)) continue;
     textScores[vocabulary.place(keyword)] = -Infinity;
     mentioned.delete(keyword);
   }
-  const textTotal = logSumOfTextOdds(textScores);
+  const textTotal = vocabulary.texts.logSumOfOdds(textScores);
 
   const votes = new Map([...ballots].map(([keyword, { vote }]) => [keyword, vote]));
   for (const [keyword, share] of shoot.shares) votes.set(keyword, (votes.get(keyword) ?? 0) + share / 4);
@@ -151,8 +156,11 @@ function chooseCandidates(vocabulary: Vocabulary, { picture, depth = 0, about = 
   const had = new Set(vocabulary.withAncestors(picture.keywords));
   const isOpen = (keyword: number) => vocabulary.has(keyword) && !had.has(keyword);
   const usualCount = neighbours.reduce((sum, { keywords }) => sum + keywords.length / neighbours.length, 0);
-  const voted = [...votes.keys()].filter(isOpen).sort((a, b) => (votes.get(b) as number) - (votes.get(a) as number));
-  const chosen = new Set(voted.slice(0, Math.max(BY_VOTE, 2 * usualCount, depth)));
+  const voted = [...votes.keys()].filter(isOpen);
+  const shares = Float64Array.from(voted, (keyword) => votes.get(keyword) as number);
+  const chosen = new Set(
+    topPositions(shares, Math.floor(Math.max(BY_VOTE, 2 * usualCount, depth))).map((at) => voted[at]),
+  );
   const fitting = topPositions(textScores, Math.max(BY_TEXT, depth) + had.size).map((at) => vocabulary.words[at].id);
   for (const [rank, keyword] of fitting.filter(isOpen).entries()) {
     if (rank < BY_TEXT || chosen.size < depth) chosen.add(keyword);

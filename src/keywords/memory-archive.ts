@@ -29,8 +29,8 @@ export class MemoryArchive implements Archive {
     });
   }
 
-  example(id: number): Example | undefined {
-    return this.#byId.get(id);
+  examples(ids: readonly number[]): Example[] {
+    return ids.flatMap((id) => this.#byId.get(id) ?? []);
   }
 
   captionsOf(id: number): readonly string[] {

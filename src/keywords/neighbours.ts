@@ -1,6 +1,6 @@
 import { addScaled, normalised } from "../vectors/vector.ts";
 import { type Archive, type Example, type Hidden, neighbourVector, type Picture } from "./archive.ts";
-import { labelsKey, SAME_BURST } from "./bursts.ts";
+import { haveSameKeywords, SAME_BURST } from "./bursts.ts";
 import { cosines } from "./cosines.ts";
 
 /** How many fully keyworded neighbours are wanted, and how many of the others may join them. */
@@ -10,6 +10,7 @@ const PARTIAL = 24;
 const DEPTHS = [208, 1_024, 4_096];
 /** Frames of one burst that may be neighbours. The weights would make one witness of any number of them. */
 const FRAMES = 2;
+const FEWEST_READ = 6;
 
 export interface Question {
   picture: Picture;
@@ -47,25 +48,43 @@ export async function findNeighbours(
 
 function choose(archive: Archive, { picture, hidden, isTwin }: Question, ranking: { id: number }[]): Neighbours {
   const chosen: Neighbours = { complete: [], partial: [], twins: [] };
-  const keptByLabels = new Map<string, Int8Array[]>();
-  for (const { id } of ranking) {
-    if (chosen.complete.length === COMPLETE) break;
-    const example = id === picture.id ? undefined : archive.example(id);
-    if (!example || hidden?.(example) || (!example.complete && chosen.partial.length === PARTIAL)) continue;
-    if (isTwin?.(example)) {
-      chosen.twins.push(example);
-      continue;
-    }
-    const labels = `${labelsKey(example)} ${example.rejected}`;
-    const kept = keptByLabels.get(labels) ?? [];
-    if (
-      kept.length >= FRAMES &&
-      cosines([example.vector], kept).filter((cosine) => cosine >= SAME_BURST).length >= FRAMES
-    )
-      continue;
-    kept.push(example.vector);
-    keptByLabels.set(labels, kept);
+  const kept = new Map<number, Example[]>();
+  const consider = (example: Example) => {
+    if (example.id === picture.id || hidden?.(example)) return;
+    if (!example.complete && chosen.partial.length === PARTIAL) return;
+    if (isTwin?.(example)) return void chosen.twins.push(example);
+    const key = labelsHash(example);
+    const alike = kept.get(key) ?? [];
+    if (alike.length >= FRAMES && countFrames(example, alike) >= FRAMES) return;
+    if (alike.push(example) === 1) kept.set(key, alike);
     (example.complete ? chosen.complete : chosen.partial).push(example);
+  };
+  // No more are read than could be needed.
+  for (let read = 0; read < ranking.length && chosen.complete.length < COMPLETE; ) {
+    const next = ranking.slice(read, read + Math.max(COMPLETE - chosen.complete.length, FEWEST_READ));
+    read += next.length;
+    for (const example of archive.examples(next.map(({ id }) => id))) {
+      if (chosen.complete.length < COMPLETE) consider(example);
+    }
   }
   return chosen;
+}
+
+/** How many of the others are frames of one burst with an example. */
+function countFrames(example: Example, others: readonly Example[]): number {
+  const vectors = others.map(({ vector }) => vector);
+  const similarities = cosines([example.vector], vectors);
+  return others.filter(
+    (other, at) =>
+      similarities[at] >= SAME_BURST &&
+      haveSameKeywords(example, other) &&
+      `${example.rejected}` === `${other.rejected}`,
+  ).length;
+}
+
+/** The same for the same keywords in any order, and seldom otherwise. */
+function labelsHash({ keywords }: Example): number {
+  let hash = 0;
+  for (const keyword of keywords) hash = (hash + Math.imul(keyword, keyword + 0x9e3779b1)) & 0x3fffffff;
+  return hash;
 }

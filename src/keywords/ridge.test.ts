@@ -3,8 +3,9 @@ import { Matrix, solve } from "ml-matrix";
 import { expect, it } from "vitest";
 import { normal, seededRandom } from "../vectors/random.ts";
 import { addScaled, dot, meanOf, normalised, quantised } from "../vectors/vector.ts";
-import { blend, centreAt, centredCosines, cosines } from "./cosines.ts";
+import { blend, centreAt, cosines } from "./cosines.ts";
 import { weighNeighbours } from "./ridge.ts";
+import { TEXT_SCALE, Texts } from "./texts.ts";
 
 const randomRows = (count, width, random) =>
   Array.from({ length: count }, () => quantised(Array.from({ length: width }, () => normal(random) + 1)));
@@ -22,7 +23,14 @@ it("the kernels agree with plain loops, at any size", () => {
       expect([...cosines(rows)]).toEqual(closeTo(all(rows, rows), 4));
       const mean = meanOf([...columns, ...randomRows(20, width, random)].map(normalised));
       const centred = rows.map((row) => addScaled(normalised(row), mean, -1));
-      expect([...centredCosines(rows, centreAt(mean))]).toEqual(closeTo(all(centred, centred), 1));
+      const [picture, ...complete] = rows.map((vector) => ({ vector, keywords: [] }));
+      const { similarities } = weighNeighbours(picture, { complete, partial: [] }, centreAt(mean));
+      expect([...similarities]).toEqual(closeTo(all([centred[0]], centred.slice(1)), 1));
+      const texts = new Texts(columns);
+      const scores = [...texts.scores(rows.map(normalised))];
+      expect(scores.flatMap((row) => [...row])).toEqual(closeTo(all(rows, columns), 3));
+      const odds = scores[0].reduce((sum, score) => sum + Math.exp(TEXT_SCALE * score), 0);
+      expect(texts.logSumOfOdds(scores[0])).toBeCloseTo(Math.log(odds), 2);
     }),
     { seed: 1, numRuns: 30 },
   );

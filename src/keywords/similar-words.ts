@@ -49,8 +49,10 @@ function* spelledAlike(vocabulary: Vocabulary, ids: readonly number[]): Generato
 /** Each word with the one whose text is nearest. */
 function* meantAlike(vocabulary: Vocabulary, ids: readonly number[]): Generator<[number, number]> {
   const wanted = new Set(ids);
-  for (const id of ids.slice(0, SCANNED_WORDS)) {
-    const scores = vocabulary.textScores(normalised(vocabulary.word(id).vector));
+  const scanned = ids.slice(0, SCANNED_WORDS);
+  const scoresOfEach = vocabulary.texts.scores(scanned.map((id) => normalised(vocabulary.word(id).vector)));
+  for (const id of scanned) {
+    const scores = scoresOfEach.next().value as Float32Array;
     let [nearest, best] = [id, SAME_WORD];
     for (let at = 0; at < scores.length; at++) {
       const other = scores[at] > best ? vocabulary.words[at].id : id;

@@ -1,5 +1,5 @@
-import { VectorSet } from "../vectors/vector-set.ts";
 import { spellingKey, stemsOf } from "./spelling.ts";
+import { Texts } from "./texts.ts";
 
 /** A keyword that may be suggested. */
 export interface Word {
@@ -32,14 +32,15 @@ export class Vocabulary {
   /** Only for the words that have an ancestor among the words. */
   readonly #ancestors = new Map<number, number[]>();
   readonly #spellings = new Map<number, string>();
-  #texts?: VectorSet;
+  #texts?: Texts;
   #bySpelling?: Map<string, number[]>;
 
   constructor(words: readonly Word[]) {
     this.words = words;
     this.#places = new Map(words.map(({ id }, at) => [id, at]));
-    const byPath = new Map(words.map(({ id, path }) => [joined(path), id]));
-    for (const { id, path } of words) {
+    const nested = words.filter(({ path }) => path.length > 1);
+    const byPath = new Map(nested.length > 0 ? words.map(({ id, path }) => [joined(path), id]) : []);
+    for (const { id, path } of nested) {
       const above = path.slice(1).flatMap((_, level) => byPath.get(joined(path.slice(0, level + 1))) ?? []);
       if (above.length > 0) this.#ancestors.set(id, above);
     }
@@ -77,13 +78,10 @@ export class Vocabulary {
     return [...new Set([...ids, ...ids.flatMap((id) => this.ancestors(id))])];
   }
 
-  /** The cosine of a unit vector with the text of each of the first `SCANNED_WORDS` words. */
-  textScores(vector: Float32Array): Float32Array {
-    this.#texts ??= VectorSet.of(
-      vector.length,
-      this.words.slice(0, SCANNED_WORDS).map((word) => word.vector),
-    );
-    return this.#texts.dots(vector);
+  /** Those of the first `SCANNED_WORDS` words. */
+  get texts(): Texts {
+    this.#texts ??= new Texts(this.words.slice(0, SCANNED_WORDS).map((word) => word.vector));
+    return this.#texts;
   }
 
   /** The words that stand in any of the texts, under their names or synonyms. */
@@ -111,17 +109,4 @@ export class Vocabulary {
     }
     return index;
   }
-}
-
-/** From the cosine of a picture and a text to a logit: about the model's own factor. */
-export const TEXT_SCALE = 100;
-
-/** The log of the softmax's denominator over all words: a word's share is exp(TEXT_SCALE × score − this). */
-export function logSumOfTextOdds(scores: Float32Array): number {
-  let [best, sum] = [-Infinity, 0];
-  for (let i = 0; i < scores.length; i++) if (scores[i] > best) best = scores[i];
-  for (let i = 0; i < scores.length; i++) {
-    if (scores[i] > best - 0.1) sum += Math.exp(TEXT_SCALE * (scores[i] - best));
-  }
-  return TEXT_SCALE * best + Math.log(sum);
 }

@@ -40,7 +40,7 @@ export async function voteKeywords(archive: Archive, pictures: readonly Picture[
   return (await archive.nearest(queries, 16 * VOTERS)).map((ranking, at) => {
     const voters: { id: number; similarity: number; keywords: readonly number[] }[] = [];
     for (const { id, score } of ranking) {
-      const keywords = id === pictures[at].id ? [] : (archive.example(id)?.keywords ?? []);
+      const keywords = id === pictures[at].id ? [] : (archive.examples([id])[0]?.keywords ?? []);
       if (keywords.length > 0 && voters.push({ id, similarity: score, keywords }) === VOTERS) break;
     }
     return countVotes(voters.map((voter) => voter.keywords)).map((guess) => ({

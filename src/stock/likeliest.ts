@@ -1,4 +1,4 @@
-import { TEXT_SCALE } from "../keywords/vocabulary.ts";
+import { TEXT_SCALE } from "../keywords/texts.ts";
 import { dot } from "../vectors/vector.ts";
 import { type Agency, SUBJECTS } from "./categories.ts";
 

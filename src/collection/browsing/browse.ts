@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { type CatalogFile, clockTime, fileAt } from "../../catalog/files.ts";
-import { filterCondition, type PictureFilter } from "../../catalog/filter.ts";
+import type { PictureFilter } from "../../catalog/filter.ts";
 import { knownPaths } from "../../catalog/known-path.ts";
+import { listPictures } from "../../catalog/listing.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
 import { latestImport } from "../../catalog/roots.ts";
+import { framesOf } from "../../catalog/teaching.ts";
 import type { Context } from "../context.ts";
 import { filterOf, filterOptions } from "../filter-options.ts";
 import { knowledgeOf } from "../keywording/knowledge.ts";
@@ -30,24 +32,21 @@ export interface Listed {
   takenAt?: string;
 }
 
+type Wanted = (picture: number) => boolean;
+
 /** A file that is named is listed. Of a folder's, each picture is listed once, by the file that is best to show. */
-function* atPaths(catalog: Catalog, paths: string[]): Generator<CatalogFile | undefined> {
+function* atPaths(catalog: Catalog, paths: string[], isWanted: Wanted): Generator<CatalogFile | undefined> {
   for (const path of knownPaths(catalog, paths)) {
     const file = fileAt(catalog, path);
-    if (file) yield file;
-    else yield* passing(catalog, { under: [path] }, "name", -1);
+    if (!file) yield* passing(catalog, { under: [path] }, "name", isWanted);
+    else if (isWanted(file.picture)) yield file;
   }
 }
 
-function* passing(catalog: Catalog, filter: PictureFilter, sort: "date" | "name", limit: number) {
-  const { sql, values } = filterCondition(filter);
-  const pictures = catalog.column<number>(
-    `SELECT pictures.id FROM pictures JOIN files shown ON shown.id = pictures.file
-     JOIN folders place ON place.id = shown.folder WHERE ${sql}
-     ORDER BY ${sort === "date" ? "shown.date DESC," : ""} place.key, shown.key LIMIT ?`,
-    ...[...values, limit],
-  );
-  for (const picture of pictures) yield fileToShow(catalog, picture, filter.under);
+function* passing(catalog: Catalog, filter: PictureFilter, sort: "date" | "name", isWanted: Wanted) {
+  for (const picture of listPictures(catalog, filter, sort)) {
+    if (isWanted(picture)) yield fileToShow(catalog, picture, filter.under);
+  }
 }
 
 /** Lists pictures without a query. */
@@ -55,15 +54,15 @@ export async function browse(context: Context, options?: BrowseOptions): Promise
   const { catalog } = context;
   const { paths, needsKeywords, sort, limit, ...filters } = checked(browseOptions, options);
   const archive = needsKeywords ? (await knowledgeOf(context, adoptedSpace(context))).archive : undefined;
+  const isWanted: Wanted = (picture) =>
+    !archive || framesOf(catalog, [picture]).some((frame) => archive.needsKeywords(frame));
   return catalog.read(() => {
     const files = paths
-      ? atPaths(catalog, paths)
-      : passing(catalog, filterOf(catalog, filters), sort, archive ? -1 : limit);
+      ? atPaths(catalog, paths, isWanted)
+      : passing(catalog, filterOf(catalog, filters), sort, isWanted);
     const listed: Listed[] = [];
     for (const file of files) {
       if (!file || file.state === "missing") continue;
-      const takenAt = file.takenAt ?? undefined;
-      if (archive && !archive.needsKeywords({ id: file.picture, folder: file.folder, takenAt })) continue;
       if (listed.push({ file: file.path, takenAt: clockTime(file) }) === limit) break;
     }
     return listed;

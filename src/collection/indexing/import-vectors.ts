@@ -98,6 +98,8 @@ export async function importVectors(
   const stamp = stampOf(table);
   let isRead = !wasApplied(catalog, id);
   markApplied(catalog, id);
+  // Room for the pages that a transaction changes, which would otherwise be written out and read back several times.
+  catalog.database.exec("PRAGMA cache_size = -256000");
   const matrix = await openMatrix(vectors);
   const rows = rowsInTerms(catalog, table);
   const waiting: [row: TableRow, vector: Int8Array][] = [];

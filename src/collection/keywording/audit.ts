@@ -104,7 +104,7 @@ export async function job(context: Context, options: Options, onProgress: OnProg
   const pictures = pictureKinds.length === 0 ? [] : paths ? [...files.keys()] : teachingPictures(catalog);
   for (let done = 0; done < pictures.length; done += BATCH) {
     onProgress({ stage: "Checking keywords", done, total: pictures.length, unit: "pictures" });
-    const batch = pictures.slice(done, done + BATCH).flatMap((id) => archive.example(id) ?? []);
+    const batch = archive.examples(pictures.slice(done, done + BATCH));
     const faults = await findFaults(archive, vocabulary, lesson, batch, ({ id }) => tallied.has(id));
     const floor = Math.max(minConfidence, findings[limit - 1]?.confidence ?? 0);
     for (const [at, { id }] of batch.entries()) {

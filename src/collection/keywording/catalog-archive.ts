@@ -1,30 +1,17 @@
-import type { Standing } from "../../catalog/decisions.ts";
 import { filesOf } from "../../catalog/files.ts";
-import { keywordsOf } from "../../catalog/pictures.ts";
 import { describePicture } from "../../catalog/refresh.ts";
-import { type Frame, frameOf, framesIn, isGiven, sampleTeachers } from "../../catalog/teaching.ts";
-import { pictureVector, type Space } from "../../catalog/vectors.ts";
+import { type Frame, framesOf, isGiven, sampleTeachers } from "../../catalog/teaching.ts";
+import type { Space } from "../../catalog/vectors.ts";
 import type { Description } from "../../files/description.ts";
 import { type Archive, type Example, type Labels, SHOOT_TEACHERS, type Shoot } from "../../keywords/archive.ts";
-import { blanketKeywords, looksComplete, typicalCount } from "../../keywords/completeness.ts";
-import { belongsTo, groupByShoot, type Place, type ShootSpan, spanOf } from "../../keywords/shoots.ts";
-import { sample, seededRandom } from "../../vectors/random.ts";
+import { looksComplete, typicalCount } from "../../keywords/completeness.ts";
+import type { Place } from "../../keywords/shoots.ts";
 import type { Context } from "../context.ts";
+import { CatalogShoots, type FolderShoot } from "./shoots.ts";
 
-/** A folder with more files than this is a heap, and is not searched for shoots. */
-const LARGEST_FOLDER = 50_000;
-/** Pictures looked at to tell a shoot's blanket keywords, and the collection's typical number of keywords. */
-const BLANKET_SAMPLE = 60;
+/** Pictures looked at to tell the collection's typical number of keywords. */
 const TYPICAL_SAMPLE = 500;
 const CACHED_EXAMPLES = 50_000;
-const CACHED_FOLDERS = 2_000;
-
-interface FolderShoot {
-  span: ShootSpan;
-  frames: Frame[];
-  blanket?: Set<number>;
-  teachers?: Labels[];
-}
 
 interface ArchiveOptions {
   /** Whether a keyword may be learned from. */
@@ -39,25 +26,19 @@ export function captionsIn({ title, captions }: Description): string[] {
   return title ? [title, ...captions] : captions;
 }
 
-function remembered<Value>(cache: Map<number, Value>, room: number, key: number, read: () => Value): Value {
-  if (cache.has(key)) return cache.get(key) as Value;
-  if (cache.size >= room) cache.clear();
-  const value = read();
-  cache.set(key, value);
-  return value;
-}
-
 /** The catalog's keyworded pictures, read on demand. It remembers what it has read, so it serves until the next edit. */
 export class CatalogArchive implements Archive {
   readonly typical: number;
   readonly #context: Context;
   readonly #options: ArchiveOptions;
+  readonly #shoots: CatalogShoots;
   readonly #examples = new Map<number, Example | undefined>();
-  readonly #folders = new Map<number, FolderShoot[]>();
+  readonly #teachers = new WeakMap<FolderShoot, Labels[]>();
 
   constructor(context: Context, options: ArchiveOptions) {
     this.#context = context;
     this.#options = options;
+    this.#shoots = new CatalogShoots(context.catalog);
     this.typical = options.typical ?? this.#measureTypical();
   }
 
@@ -67,20 +48,28 @@ export class CatalogArchive implements Archive {
     return rankings.map((ranking) => ranking.map(({ picture, score }) => ({ id: picture, score })));
   }
 
-  example(id: number): Example | undefined {
-    return remembered(this.#examples, CACHED_EXAMPLES, id, () => {
-      const { catalog, original } = this.#context;
-      const frame = frameOf(catalog, id);
-      const labels = frame && this.#labelsOf(frame);
-      const vector = labels && pictureVector(catalog, id, original);
-      const tuned = this.#options.tuned && pictureVector(catalog, id, this.#options.tuned);
-      return vector && (tuned || !this.#options.tuned) ? { ...labels, vector, tuned } : undefined;
-    });
+  examples(ids: readonly number[]): Example[] {
+    const { catalog, original } = this.#context;
+    const { tuned } = this.#options;
+    if (this.#examples.size >= CACHED_EXAMPLES) this.#examples.clear();
+    const unread = ids.filter((id) => !this.#examples.has(id));
+    for (const id of unread) this.#examples.set(id, undefined);
+    for (const frame of unread.length > 0 ? framesOf(catalog, unread, tuned ? [original, tuned] : [original]) : []) {
+      const labels = this.#labelsOf(frame);
+      if (labels)
+        this.#examples.set(frame.id, Object.assign(labels, { vector: frame.vectors[0], tuned: frame.vectors[1] }));
+    }
+    return ids.map((id) => this.#examples.get(id)).filter((example) => example !== undefined);
+  }
+
+  /** What these pictures teach, without their vectors. */
+  labels(ids: readonly number[]): Labels[] {
+    return framesOf(this.#context.catalog, ids).flatMap((frame) => this.#labelsOf(frame) ?? []);
   }
 
   /** An even sample of the examples: all of them, where there are no more than `count`. */
   sample(count: number): Example[] {
-    return sampleTeachers(this.#context.catalog, count).flatMap((id) => this.example(id) ?? []);
+    return this.examples(sampleTeachers(this.#context.catalog, count));
   }
 
   captionsOf(id: number): string[] {
@@ -88,77 +77,51 @@ export class CatalogArchive implements Archive {
   }
 
   shootAt(place: Place): Shoot | undefined {
-    const shoot = this.#shootAt(place);
+    const shoot = this.#shoots.at(place);
     if (!shoot) return undefined;
-    if (!shoot.teachers) {
-      shoot.teachers = [];
-      for (const frame of shoot.frames) {
-        const labels = this.#labelsOf(frame);
-        if (labels && shoot.teachers.push(labels) === SHOOT_TEACHERS) break;
+    if (!this.#teachers.has(shoot)) {
+      const found: Labels[] = [];
+      for (let read = 0; read < shoot.pictures.length && found.length < SHOOT_TEACHERS; read += SHOOT_TEACHERS) {
+        found.push(...this.labels(shoot.pictures.slice(read, read + SHOOT_TEACHERS)));
       }
+      this.#teachers.set(shoot, found.slice(0, SHOOT_TEACHERS));
     }
-    return { span: shoot.span, teachers: shoot.teachers };
+    return { span: shoot.span, teachers: this.#teachers.get(shoot) as Labels[] };
   }
 
   /** Whether a picture has too few keywords, automatic ones included, to look finished. */
   needsKeywords(frame: Frame): boolean {
-    const { keywords, accepted, automatic } = this.#keywordsOf(frame.id);
+    const { keywords, accepted, automatic } = this.#keywordsOf(frame);
     return !looksComplete(
-      { keywords: [...keywords, ...automatic], accepted, blanket: () => this.#blanketAt(frame) },
+      { keywords: [...keywords, ...automatic], accepted, blanket: () => this.#shoots.blanketAt(frame) },
       this.typical,
     );
   }
 
   /** `keywords` are those that a person gave it, the accepted ones included. */
-  #keywordsOf(id: number): Record<"keywords" | Exclude<Standing, "file">, number[]> {
-    const found: Record<"keywords" | Standing, number[]> = {
-      keywords: [],
-      file: [],
-      accepted: [],
-      automatic: [],
-      rejected: [],
-    };
-    for (const { keyword, origin } of keywordsOf(this.#context.catalog, id)) {
+  #keywordsOf(frame: Frame) {
+    const [keywords, accepted, automatic, rejected]: number[][] = [[], [], [], []];
+    const found = { keywords, accepted, automatic, rejected };
+    for (const { keyword, origin } of frame.keywords) {
       if (origin !== "automatic" && !this.#options.learns(keyword)) continue;
-      found[origin].push(keyword);
-      if (isGiven(origin)) found.keywords.push(keyword);
+      if (origin !== "file") found[origin].push(keyword);
+      if (isGiven(origin)) keywords.push(keyword);
     }
     return found;
   }
 
   #labelsOf(frame: Frame): Labels | undefined {
-    const { keywords, accepted, rejected } = this.#keywordsOf(frame.id);
+    const { keywords, accepted, rejected } = this.#keywordsOf(frame);
     if (keywords.length + rejected.length === 0) return undefined;
-    const complete = looksComplete({ keywords, accepted, blanket: () => this.#blanketAt(frame) }, this.typical);
+    const complete = looksComplete({ keywords, accepted, blanket: () => this.#shoots.blanketAt(frame) }, this.typical);
     return { id: frame.id, folder: frame.folder, takenAt: frame.takenAt, keywords, accepted, rejected, complete };
-  }
-
-  #shootAt(place: Place): FolderShoot | undefined {
-    const { folder } = place;
-    if (folder === undefined) return undefined;
-    const shoots = remembered(this.#folders, CACHED_FOLDERS, folder, () =>
-      groupByShoot(framesIn(this.#context.catalog, folder, LARGEST_FOLDER)).map((frames) => ({
-        span: spanOf(frames),
-        frames,
-      })),
-    );
-    return shoots.find(({ span }) => belongsTo(span, place));
-  }
-
-  #blanketAt(place: Place): Set<number> {
-    const shoot = this.#shootAt(place);
-    if (!shoot) return new Set();
-    shoot.blanket ??= blanketKeywords(
-      sample(shoot.frames, BLANKET_SAMPLE, seededRandom(1)).map(({ id }) => this.#keywordsOf(id).keywords),
-    );
-    return shoot.blanket;
   }
 
   #measureTypical(): number {
     const { catalog } = this.#context;
-    const frames = sampleTeachers(catalog, TYPICAL_SAMPLE).flatMap((id) => frameOf(catalog, id) ?? []);
+    const frames = framesOf(catalog, sampleTeachers(catalog, TYPICAL_SAMPLE));
     return typicalCount(
-      frames.map((frame) => ({ ...this.#keywordsOf(frame.id), blanket: () => this.#blanketAt(frame) })),
+      frames.map((frame) => ({ ...this.#keywordsOf(frame), blanket: () => this.#shoots.blanketAt(frame) })),
     );
   }
 }

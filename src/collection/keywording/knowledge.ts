@@ -10,6 +10,7 @@ import type { Context } from "../context.ts";
 import type { Learner } from "../learning.ts";
 import { adoptedSpace, seenInTuning } from "../spaces.ts";
 import { CatalogArchive } from "./catalog-archive.ts";
+import { surveyShoots } from "./shoots.ts";
 import { embedWords, listWords } from "./words.ts";
 
 /** The most examples that learning reads. */
@@ -75,6 +76,7 @@ export const learnKeywords: Learner = async (context, { force }, onProgress) => 
   const { revision } = catalog;
   const words = listWords(context).own.length;
   if (!stored && words === 0) return;
+  surveyShoots(catalog, onProgress);
   const { teachers } = readTotals(catalog);
   if (stored && !force) {
     const changed = Math.max(

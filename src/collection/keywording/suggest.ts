@@ -1,9 +1,9 @@
-import { basename } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
-import { filesWhere } from "../../catalog/files.ts";
 import type { NamedKeyword } from "../../catalog/keywords.ts";
+import { fileToShow } from "../../catalog/pictures.ts";
 import type { Skipped } from "../../catalog/roots.ts";
+import { framesOf } from "../../catalog/teaching.ts";
 import type { Space } from "../../catalog/vectors.ts";
 import { KithError } from "../../errors.ts";
 import { shortlist } from "../../keywords/shortlist.ts";
@@ -104,7 +104,10 @@ async function* unfinished(
   know: () => Promise<Knowledge>,
 ): AsyncGenerator<(Subject | Skipped)[]> {
   const { catalog } = context;
-  const page = `folder = ? AND name > ? AND files.id = (SELECT file FROM pictures WHERE id = picture) ORDER BY name LIMIT ${8 * BATCH}`;
+  const page = `SELECT pictures.id, name FROM files JOIN contents ON contents.id = files.content
+    JOIN pictures ON pictures.id = picture AND file = files.id WHERE folder = ? AND name > ? ORDER BY name LIMIT ${8 * BATCH}`;
+  const pageAfter = (folder: number, name: string) =>
+    catalog.statement(page).raw().all(folder, name) as [number, string][];
   // What is accepted during the run doesn't change which pictures it covers.
   let archive: CatalogArchive | undefined;
   let batch: Subject[] = [];
@@ -118,16 +121,18 @@ async function* unfinished(
           spaces,
         );
   for (const folder of catalog.column<number>("SELECT id FROM folders ORDER BY key")) {
-    for (let files = filesWhere(catalog, page, folder, ""); files.length > 0; ) {
+    for (let rows = pageAfter(folder, ""); rows.length > 0; rows = pageAfter(folder, rows[rows.length - 1][1])) {
       archive ??= (await know()).archive;
-      for (const file of files) {
-        if (!archive.needsKeywords({ id: file.picture, folder, takenAt: file.takenAt ?? undefined })) continue;
-        if (batch.push(storedSubject(context, file, spaces)) < BATCH) continue;
+      for (const frame of framesOf(
+        catalog,
+        rows.map(([picture]) => picture),
+      )) {
+        const file = archive.needsKeywords(frame) && fileToShow(catalog, frame.id);
+        if (!file || batch.push(storedSubject(context, file, spaces)) < BATCH) continue;
         yield* withVectors(batch);
         batch = [];
       }
       await breathe();
-      files = filesWhere(catalog, page, folder, basename(files[files.length - 1].path));
     }
   }
   if (batch.length > 0) yield* withVectors(batch);

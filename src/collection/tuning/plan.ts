@@ -33,7 +33,7 @@ export function dropPlan(context: Context): void {
 }
 
 function stillFits({ trained, among }: Plan, { ids, archive }: Teachers): boolean {
-  const changed = trained.filter(({ id, keywords }) => `${archive.example(id)?.keywords}` !== `${keywords}`);
+  const changed = trained.filter(({ id, keywords }) => `${archive.examples([id])[0]?.keywords}` !== `${keywords}`);
   return changed.length <= STALE * trained.length && Math.abs(ids.length - among) <= STALE * among;
 }
 

@@ -37,7 +37,7 @@ export class Teachers {
   /** An even sample, less the pictures with no more than a token keyword, which would make false classes. */
   sample(most: number): Teacher[] {
     const drawn = sample(this.ids, most, seededRandom(1)).flatMap((id) => {
-      const example = this.archive.example(id);
+      const [example] = this.archive.examples([id]);
       const content = this.#context.catalog.value("SELECT content FROM pictures WHERE id = ?", id) as number;
       return example?.keywords.length ? { ...example, content } : [];
     });
