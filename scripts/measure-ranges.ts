@@ -1,12 +1,11 @@
 // Measures what each block's dense layers receive in float32, and writes assets/ranges.json, from which every machine
 // builds the same int8 model. Run with KITH_BENCH_DATA set: npx tsx scripts/measure-ranges.ts
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import sharp from "sharp";
-import { corel, dataPath, readItems } from "../bench/harness/data.ts";
+import { readItems } from "../bench/harness/data.ts";
 import { fetchPiece } from "../src/model/download.ts";
-import { pictureInput, textInput } from "../src/model/encoders.ts";
+import { textInput } from "../src/model/encoders.ts";
 import { locateModel, RANGES_FILE } from "../src/model/location.ts";
 import type { Value } from "../src/model/network/graph.ts";
 import type { BlockRanges, ChannelRange, WideRange } from "../src/model/network/int8-layers.ts";
@@ -15,11 +14,11 @@ import { publishedParameters } from "../src/model/network/parameters.ts";
 import { towerGraph } from "../src/model/network/towers.ts";
 import { PIECES, publishedTensors } from "../src/model/published.ts";
 import { startSession, type Tensor } from "../src/model/runtime.ts";
-import { BLOCKS, PICTURE_SIDE, type Tower } from "../src/model/shape.ts";
+import { BLOCKS, type Tower } from "../src/model/shape.ts";
 import { Tokenizer, writeTokenTable } from "../src/model/tokenizer.ts";
-import { packageFile } from "../src/package-file.ts";
 import { sample, seededRandom } from "../src/vectors/random.ts";
 import { topPositions } from "../src/vectors/top.ts";
+import { samplePictures } from "./sample-pictures.ts";
 
 const OUTLIERS = 16;
 const location = locateModel();
@@ -69,33 +68,6 @@ async function measure(tower: Tower, inputs: InstanceType<typeof Tensor>[]): Pro
   }));
 }
 
-/** Photographs small and large, drawings and blank frames. None is in a set that accuracy is scored on. */
-async function pictures() {
-  const within = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
-  const files = [
-    ...sample(
-      corel().filter(({ split }) => split === "train"),
-      28,
-      random,
-    ).map(({ file }) => file),
-    ...["exif-samples", "photoprism", "sharp"]
-      .flatMap((folder) => within(dataPath("metadata-samples/files", folder)))
-      .filter((file) => /\.(jpg|png|gif|avif|tiff)$/.test(file) && !/landscape_[2-8]/.test(file)),
-    ...sample(within(packageFile("node_modules/openmoji/color/svg")), 6, random),
-    ...sample(within(packageFile("node_modules/openmoji/black/svg")), 3, random),
-  ];
-  const decoded = files.map((file) =>
-    sharp(file, { density: 224 })
-      .flatten({ background: "white" })
-      .resize(PICTURE_SIDE, PICTURE_SIDE, { fit: "fill" })
-      .toColourspace("srgb")
-      .raw()
-      .toBuffer(),
-  );
-  const blank = [0, 255].map((level) => new Uint8Array(PICTURE_SIDE ** 2 * 3).fill(level));
-  return [...(await Promise.all(decoded)), ...blank].map(pictureInput);
-}
-
 /** Titles, keyword lists and prompts from Tate's records, and queries in other scripts. */
 function texts() {
   const table = join(tmpdir(), `kith-tokens-${process.pid}.sqlite`);
@@ -118,5 +90,8 @@ function texts() {
 }
 
 for (const piece of Object.values(PIECES)) await fetchPiece(location, piece);
-const ranges = { picture: await measure("picture", await pictures()), text: await measure("text", texts()) };
+const ranges = {
+  picture: await measure("picture", await samplePictures(28, random)),
+  text: await measure("text", texts()),
+};
 writeFileSync(RANGES_FILE, JSON.stringify(ranges));

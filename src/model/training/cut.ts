@@ -29,18 +29,20 @@ export class Cut {
     this.featureBytes = (this.whole ? PIXELS : [...TOKENS, 2]).reduce((a, b) => a * b);
   }
 
-  /** Starts a graph on the input "input" with the frozen blocks, exactly as indexing runs them. */
-  frozen(published: Parameters): { layers: Layers; features: Value; original: () => Value } {
+  /** Starts a graph on the input "input" with the frozen blocks, in int8 and with no tokens merged. */
+  frozen(published: Parameters): { layers: Layers; features: Value } {
     const layers = new Int8Layers(published, JSON.parse(readFileSync(RANGES_FILE, "utf8")).picture);
     const pixels = layers.graph.input("input", "Uint8Array", [-1, ...PIXELS]);
     let x = pictureTokens(layers, pixels);
     for (let index = 0; index < BLOCKS - this.blocks; index++) x = block(layers, x, index);
-    return { layers, features: this.whole ? pixels : layers.graph.toHalf(x), original: () => this.#rest(layers, x) };
+    return { layers, features: this.whole ? pixels : layers.graph.toHalf(x) };
   }
 
   /** From features to the pooled vector. */
   tuned(layers: Layers, features: Value): Value {
-    return this.#rest(layers, this.whole ? pictureTokens(layers, features) : layers.graph.toFloat(features));
+    let x = this.whole ? pictureTokens(layers, features) : layers.graph.toFloat(features);
+    for (let index = BLOCKS - this.blocks; index < BLOCKS; index++) x = block(layers, x, index);
+    return pooled(layers, x);
   }
 
   /** Declares the input "input" to take `featureTensor`. */
@@ -53,11 +55,5 @@ export class Cut {
     const count = bytes.length / this.featureBytes;
     if (this.whole) return new Tensor("uint8", bytes, [count, ...PIXELS]);
     return new Tensor("float16", new Uint16Array(bytes.buffer, bytes.byteOffset, bytes.length / 2), [count, ...TOKENS]);
-  }
-
-  #rest(layers: Layers, tokens: Value): Value {
-    let x = tokens;
-    for (let index = BLOCKS - this.blocks; index < BLOCKS; index++) x = block(layers, x, index);
-    return pooled(layers, x);
   }
 }

@@ -54,7 +54,7 @@ test.each([{ rate: 1e30 }, { rate: 1, batchSize: 4, epochs: 1 }])("%o is stopped
   await expect(train({ ...training, ...schedule })).rejects.toThrow(Diverged);
 });
 
-test("the tuned tower draws each class together, and still gives the original vectors", async () => {
+test("the tuned tower draws each class together, and gives the same from pixels", async () => {
   const tuned = tunedParameters(trained.trainables);
   const start = (graph) => startSession(graph.serialise(), 1, training.machine.sumsSaturate);
   const cached = await encode(await start(tunedTail(cut, tuned)), training.cache.read([0, 1, 2, 3]));
@@ -62,9 +62,8 @@ test("the tuned tower draws each class together, and still gives the original ve
   expect(margin(cached)).toBeGreaterThan(margin(vectors) + 0.02);
 
   const tower = await start(tunedTower(cut, training.published, tuned));
-  const both = await tower.run({ input: pictureInput(pixels[2]) });
-  expect(cosine(both.vector.data, vectors[2])).toBeCloseTo(1, 6);
-  expect(cosine(both.tuned.data, cached[2])).toBeCloseTo(1, 6);
+  const [fromPixels] = await encode(tower, pictureInput(pixels[2]), "tuned");
+  expect(cosine(fromPixels, cached[2])).toBeCloseTo(1, 6);
 });
 
 test("8-bit products keep the direction of every gradient, in the signed and the unsigned form", async () => {

@@ -48,10 +48,9 @@ export function tunedTail(cut: Cut, tuned: Parameters): Graph {
   return layers.graph;
 }
 
-/** The picture tower with a second output: one pass through the frozen blocks gives both "vector" and "tuned". */
+/** From pixels, through the frozen blocks, to the output "tuned". */
 export function tunedTower(cut: Cut, published: Parameters, tuned: Parameters): Graph {
-  const { layers, features, original } = cut.frozen(published);
-  layers.graph.output("vector", original());
+  const { layers, features } = cut.frozen(published);
   layers.graph.output("tuned", cut.tuned(new TunedLayers(tuned, layers.graph), features));
   return layers.graph;
 }
