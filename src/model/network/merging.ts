@@ -58,13 +58,15 @@ function membership(graph: Graph, standard: Value, weights: Value, count: number
   const costs = graph.op("Mul", [graph.op("ReduceMin", [barred, graph.integers(2)]), weights]);
   const [, chosen] = graph.ops("TopK", [costs, graph.integers(kept)], 2, { axis: 1 });
 
+  // WebGPU has few operators on whole numbers, so rows are picked by a product with zeros and ones.
+  const numbers = Float32Array.from({ length: count }, (_, i) => i);
+  const ownNumbers = graph.op("Add", [graph.op("Sub", [weights, weights]), graph.constant(numbers, [count, 1])]);
+  const keptNumbers = graph.op("GatherElements", [ownNumbers, chosen], { axis: 1 });
+  const picker = graph.toFloat(graph.op("Equal", [keptNumbers, graph.constant(numbers)]));
+
   const ward = graph.op("Div", [graph.op("Mul", [distances, weights]), graph.op("Add", [weights, across])]);
-  const joined = graph.op("ArgMin", [graph.op("GatherND", [ward, chosen], { batch_dims: 1 })], { axis: 1 });
-  const groups = graph.constant(
-    Float32Array.from({ length: kept }, (_, i) => i),
-    [kept, 1],
-  );
-  return graph.toFloat(graph.op("Equal", [graph.toFloat(joined), groups]));
+  const toKept = graph.op("MatMul", [picker, ward]);
+  return graph.toFloat(graph.op("Equal", [toKept, graph.op("ReduceMin", [toKept, graph.integers(1)])]));
 }
 
 /** Replaces each group of tokens by its weighted mean, stretched to the mean of their lengths. */
@@ -76,7 +78,7 @@ export function merged(graph: Graph, x: Value, sizes: Sizes, merge: Merge): [Val
   const members = membership(graph, standard, weights, sizes.tokens, merge.tokens);
 
   const summed = (values: Value) => graph.op("MatMul", [members, values]);
-  const lengths = (tokens: Value) => graph.op("ReduceL2", [tokens, graph.integers(2)]);
+  const lengths = (tokens: Value) => graph.op("Sqrt", [graph.op("ReduceSumSquare", [tokens, graph.integers(2)])]);
   const sums = graph.op("MatMul", [graph.op("Mul", [members, flipped(graph, weights)]), x]);
   const meanLengths = graph.op("Div", [summed(graph.op("Mul", [lengths(x), weights])), summed(weights)]);
   const patches = sizes.patches ? summed(sizes.patches) : graph.op("ReduceSum", [members, graph.integers(2)]);

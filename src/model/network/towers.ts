@@ -34,9 +34,9 @@ export function block(layers: Layers, x: Value, index: number, keep?: (tokens: V
 export function pictureTokens(layers: Layers, pixels: Value): Value {
   const { graph } = layers;
   const across = PICTURE_SIDE / PATCH_SIDE;
-  const grid = graph.reshape(pixels, -1, PATCH_SIDE, across, PATCH_SIDE * 3);
+  const grid = graph.reshape(graph.toFloat(pixels), -1, PATCH_SIDE, across, PATCH_SIDE * 3);
   const patches = graph.reshape(graph.op("Transpose", [grid], { perm: [0, 2, 1, 3] }), -1, PICTURE_TOKENS, WIDTH);
-  return graph.op("Add", [layers.dense(graph.toFloat(patches), "patches"), layers.positions()]);
+  return graph.op("Add", [layers.dense(patches, "patches"), layers.positions()]);
 }
 
 /** From the last block's output to [batch, WIDTH], not normalised. `bonus` is added to the scores. */
