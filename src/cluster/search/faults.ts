@@ -2,12 +2,21 @@ import { errors } from "@opensearch-project/opensearch";
 import { KithError } from "../../errors.ts";
 import type { SearchClusterSettings } from "./settings.ts";
 
-/**
- * "away": no node answers. "passing": it may work in a moment, as while the cluster replaces a node. "busy": the
- * cluster asks for less load. "missing": the index isn't there. "stale": a shard lacks changes, or has another
- * catalog's. "refused": someone has to put it right.
- */
-type Kind = "away" | "passing" | "busy" | "missing" | "stale" | "refused";
+export type Kind =
+  /** No node answers. */
+  | "away"
+  /** The connection ended without an answer. */
+  | "broken"
+  /** It may work in a moment, as while the cluster replaces a node. */
+  | "passing"
+  /** The cluster asks for less load. */
+  | "busy"
+  /** The index isn't there. */
+  | "missing"
+  /** A shard lacks changes, or has another catalog's. */
+  | "stale"
+  /** Someone has to put it right. */
+  | "refused";
 
 /** Never has the client's error as its cause, since that holds the request and the answer. */
 export class ClusterFault extends KithError {
@@ -81,13 +90,8 @@ function unreachable(settings: SearchClusterSettings, message: string): ClusterF
     const step = "name its authority's certificate with --search-ca, and use a host name that it is valid for";
     return fault("refused", `has a certificate that can't be trusted (${said})`, step);
   }
-  // A connection that was kept open may have been closed meanwhile.
   if (/ECONNRESET|EPIPE|hang up|aborted|disconnected/.test(said)) {
-    return fault(
-      "passing",
-      `broke the connection (${said})`,
-      "check whether it takes https:// or a client certificate",
-    );
+    return fault("broken", `broke the connection (${said})`, "check whether it takes https:// or a client certificate");
   }
   return fault("away", `can't be reached (${said})`, "check the address, and that OpenSearch is running there");
 }

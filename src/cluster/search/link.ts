@@ -6,13 +6,13 @@ import { createSecureContext } from "node:tls";
 import { Client, Connection } from "@opensearch-project/opensearch";
 import { KithError, reasonOf } from "../../errors.ts";
 import { decodeText } from "../../files/text.ts";
-import { clientFault, isFault, notOpenSearch } from "./faults.ts";
+import { ClusterFault, clientFault, type Kind, notOpenSearch } from "./faults.ts";
 import type { SearchClusterSettings } from "./settings.ts";
 
 // Times are in milliseconds.
 const LONGEST_REQUEST = 120_000;
-/** How long faults that may pass are tried again. */
-const PATIENCE = { passing: 10_000, busy: 60_000 };
+/** How long faults that may pass are tried again. A connection that was kept open may merely have been closed. */
+const PATIENCE: Partial<Record<Kind, number>> = { broken: 500, passing: 10_000, busy: 60_000 };
 /** A node's silence is counted in ticks, so that it doesn't grow while this process is busy. */
 const TICK = 250;
 const TICKS_TO_PING = 6;
@@ -98,9 +98,9 @@ export class Link {
       try {
         return await work();
       } catch (error) {
-        if (!isFault(error, "passing", "busy")) throw error;
+        const patience = error instanceof ClusterFault ? (PATIENCE[error.kind] ?? 0) : 0;
         since ??= performance.now();
-        if (performance.now() + pause - since > PATIENCE[error.kind as "passing" | "busy"]) throw error;
+        if (performance.now() + pause - since > patience) throw error;
         await setTimeout(pause);
       }
     }

@@ -73,7 +73,7 @@ export class SearchCluster {
     try {
       for (const { id } of spaces) await this.#mirror(id).prepare();
     } catch (error) {
-      if (!isFault(error, "away", "passing", "busy") || !ownId(this.#catalog)) throw error;
+      if (!isFault(error, "away", "broken", "passing", "busy") || !ownId(this.#catalog)) throw error;
       onProgress({ stage: "Going on without the search cluster", done: 0, note: error.problem });
     }
     const stop = new AbortController();
