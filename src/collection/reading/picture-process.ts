@@ -6,6 +6,7 @@ import { type OpenedPicture, openPicture } from "../../files/picture.ts";
 import type { ModelLocation } from "../../model/location.ts";
 import { serveParent } from "../../system/child.ts";
 import { quantised } from "../../vectors/vector.ts";
+import { withDeadline } from "./deadline.ts";
 import type { Embedder } from "./embedder.ts";
 
 // Takes pictures from disk to vectors. Several are under way at once, so that reading and decoding overlap the network.
@@ -40,7 +41,7 @@ async function read(path: string, setup: Setup): Promise<PictureReading | { reas
   if ("reason" in opened) return opened;
   const { pixels: decode, preview: _, ...reading } = opened;
   if (!(await parent.needsVectors(reading.hash, setup.spaces))) return reading;
-  const pixels = await decoding(decode).catch(faultOf);
+  const pixels = await decoding(() => withDeadline(reading, decode)).catch(faultOf);
   if ("reason" in pixels) return pixels;
   const spaces = JSON.stringify(setup.spaces);
   if (loaded?.spaces !== spaces) {
@@ -55,7 +56,7 @@ export type Rendering = Pick<OpenedPicture, "hash" | "width" | "height"> & { jpe
 async function render(path: string, side: number): Promise<Rendering | { reason: string }> {
   try {
     const { hash, width, height, preview } = await openPicture(path);
-    return { hash, width, height, jpeg: await decoding(preview, side) };
+    return { hash, width, height, jpeg: await decoding(() => withDeadline({ width, height }, () => preview(side))) };
   } catch (error) {
     return faultOf(error);
   }
