@@ -2,6 +2,7 @@ import { keepIndexesOf } from "../catalog/approximate/upkeep.ts";
 import type { OnProgress } from "../progress.ts";
 import type { Context } from "./context.ts";
 import { learnKeywords } from "./keywording/knowledge.ts";
+import { recipeSpaces } from "./reembedding/generations.ts";
 import { learnSearch } from "./searching/learn.ts";
 import { activeSpaces, votingSpace } from "./spaces.ts";
 import { updateSearchCluster } from "./sync.ts";
@@ -12,7 +13,11 @@ export type Learner = (context: Context, options: { force: boolean }, onProgress
 
 const updateIndexes: Learner = async (context, { force }, onProgress) => {
   const spaces = activeSpaces(context);
-  await keepIndexesOf(context.catalog, [...spaces, votingSpace(context) ?? context.original]);
+  await keepIndexesOf(context.catalog, [
+    ...spaces,
+    votingSpace(context) ?? context.original,
+    ...recipeSpaces(context.catalog),
+  ]);
   for (const space of spaces) await context.index(space).update?.({ tidy: true, force }, onProgress);
 };
 

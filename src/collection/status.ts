@@ -49,9 +49,9 @@ export function status(context: Context): Status {
   }));
 }
 
-/** A picture is stored with a vector, so it can lack this model's only where another model has read the catalog. */
+/** A picture is stored with a vector, so it can lack this model's only where another model read the catalog first. */
 function countOutdated(catalog: Catalog, { id, name }: Space): number {
-  if (!catalog.value("SELECT 1 FROM spaces WHERE name = ? AND id != ?", name, id)) return 0;
+  if (!catalog.value("SELECT 1 FROM spaces WHERE name = ? AND id < ?", name, id)) return 0;
   const lacking = "NOT EXISTS (SELECT 1 FROM vectors WHERE content = pictures.content AND space = ?)";
   return catalog.value(`SELECT count(*) FROM pictures WHERE content AND ${lacking}`, id) as number;
 }

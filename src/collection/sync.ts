@@ -4,7 +4,7 @@ import type { OnProgress } from "../progress.ts";
 import type { Context } from "./context.ts";
 import type { Learner } from "./learning.ts";
 import { checked, jobOptions } from "./options.ts";
-import { currentSpace } from "./reembedding/generations.ts";
+import { recipeSpaces } from "./reembedding/generations.ts";
 import { activeSpaces, votingSpace } from "./spaces.ts";
 
 export const syncOptions = z.strictObject({
@@ -57,8 +57,8 @@ export async function sync(context: Context, given?: SyncOptions): Promise<Synce
     onProgress?.(progress);
     stopIfAsked();
   });
-  // A job may have switched the catalog to another space meanwhile, whose index must stay.
-  return { changes, indexes: await cluster.keepOnly([...searchedSpaces(context), currentSpace(context.catalog)]) };
+  // During a change of model, searches may be using the index on either side of the switch.
+  return { changes, indexes: await cluster.keepOnly([...searchedSpaces(context), ...recipeSpaces(context.catalog)]) };
 }
 
 /** Comes before the learners that ask for neighbours. */

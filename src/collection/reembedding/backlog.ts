@@ -1,4 +1,5 @@
 import type { Catalog } from "../../catalog/catalog.ts";
+import { countFiles } from "../../catalog/counts.ts";
 import { fileById } from "../../catalog/files.ts";
 import { readSetting, storeSetting } from "../../catalog/settings.ts";
 import type { Space } from "../../catalog/vectors.ts";
@@ -28,8 +29,8 @@ const SETTING = "reembedding";
 export const unread = (from: Space, to: Space) => `${OWN} AND ${hasVector(from.id)} AND NOT ${hasVector(to.id)}`;
 
 function notBegun(catalog: Catalog): Reembedding {
-  const sql = `SELECT count(*) AS total, count(*) FILTER (WHERE state = 'offline') AS offline FROM files WHERE ${OWN}`;
-  return { model: modelFingerprint(), done: 0, ...(catalog.get(sql) as { total: number; offline: number }) };
+  const { online, offline } = countFiles(catalog);
+  return { model: modelFingerprint(), done: 0, total: online + offline, offline };
 }
 
 /** Looks at every file's vectors, which takes seconds in a large catalog. `status` reads what was last stored. */

@@ -12,7 +12,7 @@ import { updateLearning } from "../learning.ts";
 import { readAgain } from "../reading/read-again.ts";
 import { withWorkers } from "../workers/with-workers.ts";
 import { countBacklog, storeBacklog, unread } from "./backlog.ts";
-import { FORMER, formerLock, isNewest, ORIGINAL, setStepLeft, stepLeft, switchTo } from "./generations.ts";
+import { FORMER, formerLock, isNewest, ORIGINAL, readSwitch, storeSwitch } from "./generations.ts";
 
 /** It may run for days, and nothing in use sees what it stores, so it takes the catalog's turn only to switch. */
 export const onlyReads = true;
@@ -74,29 +74,37 @@ async function change(context: Context, inTurn: InTurn, onProgress: OnProgress):
     const copy = `INSERT OR REPLACE INTO vectors (content, space, data)
       SELECT content, ${next.id}, data FROM vectors WHERE ${importedIn(original)}`;
     inChunks(catalog, copy, "Keeping imported vectors", onProgress);
-    switchTo(catalog, next);
+    // The first search after the switch would otherwise have to wait for these.
+    await (await context.searchCluster)?.update([next], onProgress);
+    await context.index(next).update?.({ tidy: true }, onProgress);
+    storeSwitch(catalog, { to: next.id, step: "learn" });
   });
 }
 
-/** What was learned from the former vectors serves until it has been learned again. */
-async function relearn({ settings }: Context, onProgress: OnProgress): Promise<void> {
+async function learnAsSwitched({ settings }: Context, force: boolean, onProgress: OnProgress): Promise<void> {
   const switched = new Context(settings);
-  await updateLearning(switched, { force: true }, onProgress).finally(() => switched.close());
+  await updateLearning(switched, { force }, onProgress).finally(() => switched.close());
 }
 
-async function dropFormer({ catalog }: Context, onProgress: OnProgress): Promise<void> {
+/** Says whether it could. */
+async function dropFormer({ catalog }: Context, current: number, onProgress: OnProgress): Promise<boolean> {
   const deadline = performance.now() + PATIENCE;
   let release = tryLock(formerLock(catalog));
   for (; !release; release = tryLock(formerLock(catalog))) {
-    if (performance.now() > deadline) return;
+    if (performance.now() > deadline) return false;
     await setTimeout(100);
   }
   // Verbs that begin from now on find that the catalog has switched.
   release();
   const onlyMissing = "(SELECT min(state = 'missing') FROM files WHERE content = vectors.content)";
-  const drop = `DELETE FROM vectors WHERE space IN (SELECT id FROM spaces WHERE name = '${FORMER}') AND ${onlyMissing} IS NOT 1`;
+  const former = `name IN ('${ORIGINAL}', '${FORMER}') AND id < ${current}`;
+  const drop = `DELETE FROM vectors WHERE space IN (SELECT id FROM spaces WHERE ${former}) AND ${onlyMissing} IS NOT 1`;
   inChunks(catalog, drop, "Dropping the former vectors", onProgress);
-  setStepLeft(catalog, null);
+  catalog.write(() => {
+    catalog.run(`UPDATE OR REPLACE spaces SET name = ? WHERE ${former}`, FORMER);
+    storeSwitch(catalog, null);
+  });
+  return true;
 }
 
 type InTurn = <Result>(work: () => Promise<Result> | Result) => Promise<Result>;
@@ -111,11 +119,14 @@ export const job: Job<{ queue?: QueueAddress }, void> = async (context, { queue 
   try {
     if (!isNewest(context.original) && !context.superseded)
       await withWorkers(context, queue, onProgress, () => change(context, inTurn, onProgress));
-    if (stepLeft(catalog) === "learn") {
-      await inTurn(() => relearn(context, onProgress));
-      setStepLeft(catalog, "drop");
-    }
-    if (stepLeft(catalog) === "drop") await dropFormer(context, onProgress);
+    const switched = readSwitch(catalog);
+    if (!switched) return;
+    // What was learned from the former vectors serves until this is done.
+    if (switched.step === "learn") await inTurn(() => learnAsSwitched(context, true, onProgress));
+    storeSwitch(catalog, { ...switched, step: "drop" });
+    // Learning also removes the indexes of spaces that are gone.
+    if (await dropFormer(context, switched.to, onProgress))
+      await inTurn(() => learnAsSwitched(context, false, onProgress));
   } finally {
     release();
   }
