@@ -1,5 +1,5 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
-import { locateModel, modelFingerprint } from "../../src/model/location.ts";
+import { jointFingerprint, locateModel } from "../../src/model/location.ts";
 import { Layers } from "../../src/model/network/layers.ts";
 import { publishedParameters } from "../../src/model/network/parameters.ts";
 import { towerGraph } from "../../src/model/network/towers.ts";
@@ -10,7 +10,7 @@ import { cachePath } from "./folders.ts";
 
 /** A tower in float32 for the peers, with the same fused operators and folded weights as Kith's own. */
 export async function floatTower(tower: Tower): Promise<string> {
-  const file = cachePath(`${tower}-${modelFingerprint()}.onnx`);
+  const file = cachePath(`${tower}-${jointFingerprint()}.onnx`);
   await prepareTower(locateModel(), tower);
   if (!existsSync(file)) {
     const layers = new Layers(publishedParameters(publishedTensors(locateModel(), tower), tower));
