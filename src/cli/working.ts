@@ -19,7 +19,7 @@ export function queueFlag(description: string): Option {
   return new Option("--queue <url>", description).env("KITH_QUEUE").argParser((url) => {
     // Other users can read a command line for as long as its process runs.
     if (url.includes("@")) process.title = "kith";
-    return url || undefined;
+    return url;
   });
 }
 

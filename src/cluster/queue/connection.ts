@@ -18,8 +18,11 @@ export function queueFault(error: unknown, { shown, password }: QueueAddress): K
   const reason = (error as NodeJS.ErrnoException).code ?? (password ? said.replaceAll(password, "…") : said);
   if ((error as Error).name === "ReplyError")
     return new KithError("server", `The queue at ${shown} refused a command (${reason})`, "check its settings");
-  const step = "check the address, and that Valkey or Redis is running there";
-  return new KithError("server", `The queue at ${shown} can't be reached (${reason})`, step);
+  const step = /CERT|SIGNATURE/.test(reason)
+    ? "check its certificate, or name its authority in NODE_EXTRA_CA_CERTS"
+    : "check the address, and that Valkey or Redis is running there";
+  const cause = /RESP type/.test(reason) ? "another kind of server answers" : reason;
+  return new KithError("server", `The queue at ${shown} can't be reached (${cause})`, step);
 }
 
 function checkServer(info: string, { shown }: QueueAddress): void {

@@ -19,11 +19,16 @@ export function deviceOf(path: string): number | undefined {
   }
 }
 
+/** The listings of folders on disk are dropped when they hold more names than this. */
+const NAMES_KEPT = 2_000_000;
+
 /** Answers from one listing of each folder. A listing has exact names, which `stat` hides where case doesn't count. */
 export class Disk {
   /** For contents with many copies: the ids of the files that are gone and not yet found again, by name. */
   readonly goneCopies = new Map<number, Map<string, number[]>>();
   readonly #names = new Map<string, Set<string> | undefined>();
+  #namesKept = 0;
+  readonly #objects = new Map<string, Set<string> | undefined>();
   readonly #listings = new Map<string, Promise<void>>();
   readonly #lookedFor = new Map<number, Promise<void>>();
 
@@ -49,15 +54,22 @@ export class Disk {
   async #list(folder: string): Promise<void> {
     const { entriesOf } = await import("../../files/s3/listing.ts");
     const entries = await entriesOf(folder).catch(() => undefined);
-    this.#names.set(folder, entries && new Set([...entries.files.keys(), ...entries.folders]));
+    this.#objects.set(folder, entries && new Set([...entries.files.keys(), ...entries.folders]));
   }
 
   /** `undefined` where it can't be told. */
   has(path: string): boolean | undefined {
     const folder = dirname(path);
-    if (!this.#names.has(folder) && !isInBucket(path)) {
+    if (isInBucket(path)) return this.#objects.get(folder)?.has(basename(path));
+    if (!this.#names.has(folder)) {
       try {
-        this.#names.set(folder, new Set(readdirSync(folder)));
+        const names = readdirSync(folder);
+        if (this.#namesKept > NAMES_KEPT) {
+          this.#names.clear();
+          this.#namesKept = 0;
+        }
+        this.#namesKept += names.length;
+        this.#names.set(folder, new Set(names));
       } catch (error) {
         const gone = /^(ENOENT|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? "");
         this.#names.set(folder, gone ? new Set() : undefined);

@@ -46,6 +46,7 @@ class Pass {
   /** The roots whose bucket couldn't be listed to the end. They are left as they were, and fail the pass at its end. */
   readonly #failed = new Map<Visit, KithError>();
   #readings: FileReading[] = [];
+  #importsStored = 0;
   #nextCommit = 0;
   #found = 0;
   #done = 0;
@@ -75,7 +76,7 @@ class Pass {
     try {
       await keepBusy<[FoundPicture, Visit]>(readerOf(this.#context), toRead, (item) => this.#read(...item));
     } finally {
-      this.#commit();
+      this.#commit(true);
     }
     for (const visit of visits.filter((visit) => !this.#failed.has(visit))) {
       this.#tally.missing += await settleAbsences(catalog, this.#disk, visit);
@@ -177,13 +178,12 @@ class Pass {
     }
     this.#done++;
     const isLast = !this.#walking && this.#done === this.#found;
-    if (isLast || this.#readings.length >= COMMIT_SIZE || performance.now() > this.#nextCommit) this.#commit();
+    if (isLast || this.#readings.length >= COMMIT_SIZE || performance.now() > this.#nextCommit) this.#commit(isLast);
   }
 
-  #commit(): void {
+  #commit(isLast: boolean): void {
     const start = performance.now();
     const readings = this.#readings.splice(0);
-    const imported = this.#imported.size;
     edit(this.#context.catalog, (changes) => {
       for (const reading of readings) {
         const known = this.#known(reading.found.path);
@@ -192,7 +192,10 @@ class Pass {
         this.#tally[outcome]++;
         if (outcome === "added") this.#imported.add(dirname(reading.found.path));
       }
-      if (this.#imported.size > imported) setLatestImport(changes.catalog, [...this.#imported]);
+      // The list is stored whole, so a long one waits until it has grown by a share.
+      if (this.#imported.size <= this.#importsStored * (isLast ? 1 : 1.05)) return;
+      setLatestImport(changes.catalog, [...this.#imported]);
+      this.#importsStored = this.#imported.size;
     });
     // A picture with thousands of copies is slow to bring up to date, and mustn't take most of the run.
     this.#nextCommit = performance.now() + Math.max(COMMIT_GAP, 4 * (performance.now() - start));

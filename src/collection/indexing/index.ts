@@ -47,7 +47,7 @@ async function checkedFolders(given: string[], known: string[]): Promise<string[
 
 export async function index(context: Context, options?: IndexOptions): Promise<IndexReport> {
   const { onProgress, signal, watch: watching, onIndexed, onError, ...given } = checked(indexOptions, options);
-  const queue = given.queue === undefined ? undefined : queueAddress(given.queue);
+  const queue = given.queue ? queueAddress(given.queue) : undefined;
   const folders = await checkedFolders(given.folders, indexedRoots(context.catalog));
   for (const [option, needed] of Object.entries(NEEDS) as [keyof typeof NEEDS, "table"][]) {
     if (given[option] === undefined || given[needed]) continue;

@@ -1,12 +1,26 @@
+import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { workspace } from "../../../test/workspace.ts";
 import { queueAddress } from "../../cluster/queue/address.ts";
 import { absolute } from "../../files/address.ts";
+import { packageFile } from "../../package-file.ts";
 import { keepBusy } from "../reading/file-reader.ts";
 import { mounted } from "./worker-reader.ts";
 
 const seeded = { seed: 1, numRuns: 300 };
+
+it("loads no client of a queue or a bucket unless one is used", () => {
+  const clientsAfter = (...modules) => {
+    const imports = modules.map((module) => `import(${JSON.stringify(packageFile(`dist/${module}.js`))})`);
+    const script = `Promise.all([${imports}]).then(() => console.log(Object.keys(require.cache).join()))`;
+    return new Set(
+      execFileSync(process.execPath, ["-e", script], { encoding: "utf8" }).match(/bullmq|ioredis|aws-sdk/g),
+    );
+  };
+  expect(clientsAfter("cli/working", "collection/indexing/index", "collection/indexing/index-job").size).toBe(0);
+  expect(clientsAfter("cluster/queue/consumer", "files/s3/client").size).toBe(3);
+});
 
 it("reads a queue's address, with any password that is percent-encoded", () => {
   expect(queueAddress(" rediss://kith:p@[::1]:7000/2\n")).toEqual({
