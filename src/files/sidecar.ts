@@ -1,7 +1,7 @@
 import { KithError, reasonOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { isInBucket } from "./address.ts";
-import { type Description, tidyKeywords } from "./description.ts";
+import { type Description, tidySource } from "./description.ts";
 import { openInput } from "./input-file.ts";
 import { chooseKeywords, describe } from "./metadata/reconcile.ts";
 import { parseXmp } from "./metadata/xmp.ts";
@@ -42,8 +42,11 @@ export function describeXmp(text: string): Description {
 /** Each line is a list of tags joined by commas, or a sentence, which is a caption. */
 function describeCaptionFile(text: string): Description {
   const lines = text.split(/[\r\n]+/).map((line) => line.trim().normalize("NFC"));
-  const tags = lines.filter((line) => !isSentence(line)).flatMap((line) => line.split(/[,，、]/));
-  return { keywords: tidyKeywords(tags.map((tag) => [tag])), captions: lines.filter(isSentence) };
+  const tags = lines.filter((line) => !isSentence(line)).flatMap((line) => line.split(/[,，、]/).filter(Boolean));
+  return {
+    keywords: tidySource(tags.slice(0, LIMITS.keywordsOfPicture + 1).map((tag) => [tag])),
+    captions: lines.filter(isSentence),
+  };
 }
 
 function isSentence(line: string): boolean {
