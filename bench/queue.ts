@@ -2,16 +2,18 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Catalog } from "../src/catalog/catalog.ts";
 import { Collection, type Progress } from "../src/index.ts";
 import { packageFile } from "../src/package-file.ts";
 import { Server } from "../test/cluster/programs.ts";
 import { startValkey } from "../test/cluster/valkey.ts";
+import { blendedCatalog } from "./harness/blended-cache.ts";
 import { KITH, kith } from "./harness/command.ts";
 import { dataPath } from "./harness/data.ts";
 import { scratchFolder } from "./harness/folders.ts";
 import { heading, report } from "./harness/report.ts";
 
-const RESULTS = Number(process.env.KITH_BENCH_RESULTS ?? 100_000);
+const RESULTS = 60_000;
 const FOLDER_SIZE = 200;
 const pictures = dataPath("pascal-sentence/images");
 const valkey = await startValkey();
@@ -24,8 +26,8 @@ function startWorker(core: number, ...args: string[]): Promise<Server> {
 }
 
 /** Pictures a second from the first commit to the one that reaches `count`, where the run is stopped. */
-async function steadyRate(folder: string, count: number): Promise<number> {
-  const [photos, stop] = [await Collection.open({ catalog: scratchFolder() }), new AbortController()];
+async function steadyRate(folder: string, count: number, catalog = scratchFolder()): Promise<number> {
+  const [photos, stop] = [await Collection.open({ catalog }), new AbortController()];
   const seen: { done: number; time: number }[] = [];
   const onProgress = ({ stage, done }: Progress) => {
     if (stage !== "Indexing" || done === 0) return;
@@ -67,9 +69,18 @@ for (let row = 0; row < RESULTS; row++) {
   if (row % FOLDER_SIZE === 0) mkdirSync(folder);
   writeFileSync(join(folder, `${row}.jpg`), "");
 }
+const large = scratchFolder();
+const million = new Catalog((await blendedCatalog(1_000_000)).catalog);
+await million.database.backup(join(large, "catalog.sqlite"));
+million.close();
 const standIn = await startWorker(1, ...process.execArgv, packageFile("bench/queue/stand-in.ts"));
 const intake = await steadyRate(archive, RESULTS);
+const lateIntake = await steadyRate(archive, RESULTS, large);
 await Promise.all([standIn.stop(), valkey.remove()]);
 report("One one-core worker, pictures a second", oneWorker);
 report("The coordinator, from listing to commit, pictures a second", intake);
-report("The coordinator against one worker", intake / oneWorker, { unit: "×", atLeast: 100 });
+report("The same, into a catalog of a million pictures", lateIntake);
+report("The coordinator against one worker, by the slower of the two", Math.min(intake, lateIntake) / oneWorker, {
+  unit: "×",
+  atLeast: 100,
+});

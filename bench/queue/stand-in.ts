@@ -12,7 +12,7 @@ const recordOf = blendedRecords();
 const signature = signatureOf(randomBytes(224 * 224 * 3));
 const noise = randomBytes(1 << 20);
 
-async function handle({ path }: Order): Promise<Reply> {
+async function handle({ path, spaces }: Order): Promise<Reply> {
   const row = Number.parseInt(basename(path), 10);
   const picture = {
     hash: Uint8Array.from(createHash("md5").update(path).digest()),
@@ -24,10 +24,9 @@ async function handle({ path }: Order): Promise<Reply> {
     takenAt: Date.UTC(2020, 0) + 7_000 * row,
     description: { keywords: recordOf(row).keywords.map((name) => [name]), captions: [] },
     warnings: [],
-    signature,
-    vectors: [new Int8Array(noise.buffer, row % (noise.length - WIDTH), WIDTH).slice()],
   };
-  return { picture, sidecars: [] };
+  const vectors = [new Int8Array(noise.buffer, row % (noise.length - WIDTH), WIDTH).slice()];
+  return { picture: spaces?.length ? { ...picture, signature, vectors } : picture, sidecars: [] };
 }
 
 const consumer = await Consumer.open<Order, Reply>(queueAddress(process.env.KITH_QUEUE ?? ""));
