@@ -17,12 +17,7 @@ const after = (columns: string) => `SELECT ${columns} FROM pictures WHERE revisi
   UNION ALL SELECT ${columns} FROM pictures WHERE revision > :revision`;
 
 /** Up to `limit` of the pictures that changed after a position, in order. */
-export function changesAfter(
-  catalog: Catalog,
-  space: Pick<Space, "id">,
-  { revision, picture }: Position,
-  limit: number,
-): Change[] {
+export function changesAfter(catalog: Catalog, space: Space, { revision, picture }: Position, limit: number): Change[] {
   const data = "(SELECT data FROM vectors WHERE content = pictures.content AND space = :space) AS data";
   const sql = `${after(`id AS picture, revision, ${data}`)} ORDER BY revision, picture LIMIT :limit`;
   return catalog.all(sql, { revision, picture, space: space.id, limit });

@@ -15,7 +15,7 @@ import { addLearningCommands } from "./learning.ts";
 import { warn } from "./output.ts";
 import { addSearchingCommands } from "./searching.ts";
 import { addServingCommands } from "./serving.ts";
-import { examples } from "./session.ts";
+import { address, examples } from "./session.ts";
 import { addSyncCommand } from "./syncing.ts";
 import { addVocabularyCommands } from "./vocabulary.ts";
 import { addWorkerCommand } from "./working.ts";
@@ -33,7 +33,7 @@ const program = new Command("kith")
       DEVICES,
     ),
   )
-  .option("--search-url <url>", "search through an OpenSearch cluster (default: KITH_SEARCH_URL, or none)")
+  .option("--search-url <url>", "search through an OpenSearch cluster (default: KITH_SEARCH_URL, or none)", address)
   .option("--search-ca <file>", "the certificate authority of that cluster (default: KITH_SEARCH_CA)")
   .option("--json", "print one JSON object a line")
   .addHelpText(

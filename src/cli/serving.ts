@@ -5,6 +5,7 @@ import type { Progress } from "../index.ts";
 import type { LogEntry, ServeOptions } from "../server/serve.ts";
 import { counted, print, printJson, warn } from "./output.ts";
 import { action, examples, number } from "./session.ts";
+import { queueFlag } from "./working.ts";
 
 /** Milliseconds between two entries on the progress of indexing. */
 const PROGRESS_GAP = 10_000;
@@ -65,6 +66,7 @@ export function addServingCommands(program: Command): void {
         .env("KITH_LOG")
         .default("text"),
     )
+    .addOption(queueFlag("have the workers on this Valkey or Redis read the files"))
     .addHelpText("after", examples("kith serve ~/Pictures", "kith serve /archive --host 0.0.0.0 --port 8080"))
     .action(
       action<ServeOptions & { log: string }, [string[]]>(

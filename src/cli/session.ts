@@ -55,6 +55,12 @@ export function number(value: string): number {
   return Number(value);
 }
 
+/** Parses an option as a server's address. Other users can read a command line, so one with a password is hidden. */
+export function address(url: string): string {
+  if (url.includes("@")) process.title = "kith";
+  return url;
+}
+
 /** Help text that lists examples, for `addHelpText("after", …)`. */
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

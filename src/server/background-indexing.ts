@@ -3,14 +3,14 @@ import type { Collection, IndexOptions } from "../index.ts";
 import type { OnProgress } from "../progress.ts";
 import type { Jobs } from "./jobs.ts";
 
-export type IndexingListeners = Pick<IndexOptions, "onProgress" | "onIndexed" | "onError">;
+type Indexing = Pick<IndexOptions, "queue" | "onProgress" | "onIndexed" | "onError">;
 
 /** Indexes folders and watches them. Each pass shows as a job, and cancelling one ends the watch. Returns how to end it. */
 export function indexInBackground(
   collection: Collection,
   jobs: Jobs,
   folders: string[],
-  listeners: IndexingListeners,
+  { queue, ...listeners }: Indexing,
 ): () => void {
   const stop = new AbortController();
   let pass: { report: OnProgress; resolve(result: unknown): void; reject(error: unknown): void } | undefined;
@@ -40,6 +40,7 @@ export function indexInBackground(
   begin();
   const watching = collection.index({
     folders,
+    queue,
     watch: true,
     signal: stop.signal,
     onProgress(progress) {

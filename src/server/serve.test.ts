@@ -1,6 +1,9 @@
 import { once } from "node:events";
-import { expect, it } from "vitest";
+import { symlinkSync } from "node:fs";
+import { expect, it, onTestFinished } from "vitest";
+import { listening } from "../../test/listening.ts";
 import { drawing, workspace } from "../../test/workspace.ts";
+import { serve } from "./serve.ts";
 
 it("serves a folder while indexing it, refuses a busy port, and ends cleanly at Ctrl-C", async () => {
   const { write, path, start, kith } = workspace();
@@ -54,4 +57,26 @@ it("logs nothing but JSON when asked, without the token that it was given", asyn
     server.kill("SIGINT");
   }
   await once(server, "close");
+});
+
+it("reaches a folder that the catalog has under another path, and indexes only through its own queue", async () => {
+  const { write, path, open } = workspace();
+  write("real/dog.jpg", await drawing("dog").jpeg().toBuffer());
+  symlinkSync(path("real"), path("link"));
+  const collection = await open();
+  await collection.index({ folders: [path("real")] });
+  const closed = await listening();
+  await closed.close();
+  const options = { folders: [path("link")], port: 0, token: "a-token-for-the-tests" };
+  await expect(serve(collection, { ...options, queue: "valkey" })).rejects.toMatchObject({ code: "usage" });
+
+  const failures = [];
+  const queue = closed.url.replace("http", "redis");
+  const server = await serve(collection, { ...options, queue, onError: (error) => failures.push(error.message) });
+  onTestFinished(server.close);
+  const request = { method: "POST", headers: { authorization: `Bearer ${options.token}` } };
+  const call = async (verb) => (await fetch(new URL(`/api/${verb}`, server.url), request)).json();
+  expect(await call("browse")).toMatchObject([{ file: path("real/dog.jpg") }]);
+  expect(await call("index")).toMatchObject({ code: "server", message: expect.stringContaining(queue) });
+  await expect.poll(() => failures[0], { timeout: 60_000 }).toContain(queue);
 });

@@ -6,6 +6,8 @@ import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
 import { getRequestListener } from "@hono/node-server";
 import { z } from "zod";
+import { queueAddress } from "../cluster/queue/address.ts";
+import { spellings } from "../collection/indexing/aliases.ts";
 import { indexOptions } from "../collection/indexing/options.ts";
 import { callbackOption, checked, pathOption } from "../collection/options.ts";
 import { KithError, reasonOf } from "../errors.ts";
@@ -32,7 +34,7 @@ const serveOptions = z.strictObject({
     .optional(),
   /** Gets an entry for each request, job and change of readiness. */
   onLog: callbackOption<Log>().optional(),
-  ...indexOptions.pick({ onProgress: true, onIndexed: true, onError: true }).shape,
+  ...indexOptions.pick({ onProgress: true, onIndexed: true, onError: true, queue: true }).shape,
 });
 
 export type { LogEntry } from "./log.ts";
@@ -62,18 +64,27 @@ function listeningError(error: unknown, host: string, port: number): KithError {
 
 /** Serves the web app and the HTTP API. */
 export async function serve(collection: Collection, options?: ServeOptions): Promise<Server> {
-  const { host, port, onProgress, onIndexed, onError, onLog: log, ...given } = checked(serveOptions, options);
+  const { host, port, onProgress, onIndexed, onError, onLog: log, queue, ...given } = checked(serveOptions, options);
+  if (queue) queueAddress(queue);
   const folders = given.folders.map((folder) => absolute(folder));
   const token = given.token ?? (isLoopback(host) ? undefined : randomBytes(24).toString("base64url"));
   if (token && folders.length === 0) {
     throw new KithError("usage", "A shared server reaches only the folders that it is given", "name at least one");
   }
-  const known = (await collection.status()).folders.map(({ path }) => path);
+  const roots = (await collection.status()).folders;
+  const known = roots.map(({ path }) => path);
   const absent = folders.find(
     (folder) =>
       !known.includes(folder) && !isInBucket(folder) && !statSync(folder, { throwIfNoEntry: false })?.isDirectory(),
   );
   if (absent) throw new KithError("not-found", `The folder ${absent} doesn't exist`, "check the path");
+
+  // A folder that is named through a link stays in the catalog under the path that it has there.
+  const spelt = spellings(
+    roots.flatMap(({ path, state }) => (state === "forgotten" ? [] : path)),
+    folders,
+  );
+  const reached = folders.flatMap((folder) => [folder, spelt.get(folder) ?? []].flat());
 
   const [jobs, uploads] = [new Jobs(log), new Uploads(collection)];
   const app = createApp({
@@ -81,14 +92,15 @@ export async function serve(collection: Collection, options?: ServeOptions): Pro
     jobs,
     uploads,
     log,
+    queue,
     token,
-    reach: token ? new Reach(folders, uploads.folder) : undefined,
+    reach: token ? new Reach(reached, uploads.folder) : undefined,
   });
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(port, host);
   await once(server, "listening").catch((error) => Promise.reject(listeningError(error, host, port)));
 
-  const listeners = { onProgress, onIndexed, onError };
-  const stopIndexing = folders.length > 0 ? indexInBackground(collection, jobs, folders, listeners) : undefined;
+  const indexing = { queue, onProgress, onIndexed, onError };
+  const stopIndexing = folders.length > 0 ? indexInBackground(collection, jobs, folders, indexing) : undefined;
 
   const name = /^(0\.0\.0\.0|::)$/.test(host) ? hostname() : host.includes(":") ? `[${host}]` : host;
   return {

@@ -10,6 +10,8 @@ export interface Services {
   jobs: Jobs;
   uploads: Uploads;
   log?: Log;
+  /** The work queue for all indexing. A request never names one. */
+  queue?: string;
   /** These two come together, on a server that others can connect to. */
   token?: string;
   reach?: Reach;

@@ -51,7 +51,7 @@ const isIterable = (value: unknown): value is AsyncIterable<unknown> | unknown[]
   Array.isArray(value) || Symbol.asyncIterator in Object(value);
 
 function route(services: Services, name: VerbName, verb: Verb) {
-  const { collection, jobs, reach } = services;
+  const { collection, jobs, reach, queue } = services;
   const schema = requestSchema(verb);
   return async (http: Context) => {
     const given = await optionsIn(http);
@@ -62,7 +62,7 @@ function route(services: Services, name: VerbName, verb: Verb) {
     let more = false;
 
     const work: Work = async (controls) => {
-      const taken = Object.entries(controls).filter(([option]) => option in verb.options.shape);
+      const taken = Object.entries({ ...controls, queue }).filter(([option]) => option in verb.options.shape);
       let result: unknown;
       try {
         result = await collection[name]({ ...options, ...Object.fromEntries(taken) } as never);

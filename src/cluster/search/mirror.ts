@@ -28,14 +28,14 @@ export const indexPrefix = (link: Link, id = "none") => `${link.settings.prefix}
 export class Mirror {
   readonly catalog: Catalog;
   readonly link: Link;
-  readonly space: Pick<Space, "id">;
-  readonly #width: number;
+  readonly space: Space;
+  readonly width: number;
 
-  constructor(catalog: Catalog, link: Link, space: Pick<Space, "id">, width: number) {
+  constructor(catalog: Catalog, link: Link, space: Space, width: number) {
     this.catalog = catalog;
     this.link = link;
     this.space = space;
-    this.#width = width;
+    this.width = width;
   }
 
   /** The index by its name, whether it exists or not. */
@@ -140,7 +140,7 @@ export class Mirror {
     if (state || !ownId(catalog)) takeNewId(catalog);
     const pictures = catalog.value<number>("SELECT max(id) FROM pictures") ?? 0;
     const shards = link.settings.shards ?? Math.max(FEWEST_SHARDS, Math.ceil(pictures / PICTURES_A_SHARD));
-    return this.index.create(pictureFields(this.#width), shards, catalog.revision);
+    return this.index.create(pictureFields(this.width), shards, catalog.revision);
   }
 
   #isOwn({ marks }: IndexState): boolean {

@@ -1,9 +1,9 @@
 import { setImmediate as breathe, setTimeout } from "node:timers/promises";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { filterCondition, type PictureFilter, picturesPassing } from "../../catalog/filter.ts";
-import type { Neighbour, NeighbourOptions, VectorIndex } from "../../catalog/vector-index.ts";
-import { finestVector } from "../../catalog/vectors.ts";
-import { topPositions } from "../../vectors/top.ts";
+import type { PictureFilter } from "../../catalog/filter.ts";
+import { PictureSet } from "../../catalog/picture-set.ts";
+import { sieveOf } from "../../catalog/sieve.ts";
+import { bestFirst, type Neighbour, type NeighbourOptions, type VectorIndex } from "../../catalog/vector-index.ts";
 import { addScaled, dot, normalised, quantised } from "../../vectors/vector.ts";
 import { Candidates } from "./candidates.ts";
 import { MOST_TERMS } from "./documents.ts";
@@ -16,6 +16,8 @@ const LONGEST_BACKLOG = 100_000;
 const PAUSES = [0, 200, 1_000];
 /** For n results, 2n candidates and this many more are scored. */
 const SPARE = 32;
+/** Candidates scored between two turns of the event loop. */
+const PAGE = 2_000;
 /** Where a threshold may end the list early, or a filter is applied here, lists grow from this length by fours. */
 const FIRST_LENGTH = 128;
 /** The centred cosine near which the cluster's order is truest; see `directionOf`. */
@@ -35,24 +37,26 @@ function directionOf(query: Float32Array, { centre, threshold = 0 }: NeighbourOp
 /** Themes and lists go to the cluster as ids where they are short. Otherwise its candidates are sifted here. */
 function splitFilter(catalog: Catalog, { theme, only, ...rest }: PictureFilter) {
   if (!theme && !only) return { sent: rest };
-  const { sql, values } = filterCondition({ theme, only });
-  const listed = catalog.column<number>(`SELECT id FROM pictures WHERE ${sql} LIMIT ?`, ...values, MOST_TERMS + 1);
-  if (listed.length <= MOST_TERMS) return { sent: { ...rest, only: listed } };
-  const allowed = only && new Set(only);
-  const sift = (found: number[]) =>
-    picturesPassing(catalog, { theme, only: found.filter((id) => allowed?.has(id) ?? true) });
+  const sieve = sieveOf(catalog, { theme, only });
+  if (sieve.estimate <= MOST_TERMS) return { sent: { ...rest, only: sieve.list() } };
+  const sift = (found: number[]) => {
+    sieve.test(found);
+    return found.filter((picture) => sieve.passes(picture));
+  };
   return { sent: rest, sift };
 }
 
 /** Takes candidates from OpenSearch, and scores them by the catalog's vectors, as the embedded index would. */
 export class RemoteIndex implements VectorIndex {
   readonly #mirror: Mirror;
+  readonly #scored: PictureSet;
   /** The revision that the cluster was last seen to have. */
   #whole = -1;
   #catchingUp?: Promise<void>;
 
   constructor(mirror: Mirror) {
     this.#mirror = mirror;
+    this.#scored = new PictureSet(mirror.width);
   }
 
   async search(queries: readonly Float32Array[], options: NeighbourOptions): Promise<Neighbour[][]> {
@@ -106,15 +110,10 @@ export class RemoteIndex implements VectorIndex {
       );
       const unfinished: number[] = [];
       for (const [row, at] of open.entries()) {
-        const scored = await this.#score(queries[at], sift?.(lists[row]) ?? lists[row], options.centre);
-        const best = topPositions(
-          scored.map(({ score }) => score),
-          Infinity,
-          threshold,
-        );
-        answers[at] = best.slice(0, limit).map((position) => scored[position]);
+        const passing = sift?.(lists[row]) ?? lists[row];
+        answers[at] = await this.#best(queries[at], passing, options);
         // The list is settled once the candidates that it has no use for are as many as those that it has.
-        const isSettled = scored.length >= 2 * answers[at].length + SPARE / 2;
+        const isSettled = passing.length >= 2 * answers[at].length + SPARE / 2;
         if (lists[row].length === count && !isSettled) unfinished.push(at);
       }
       open = unfinished;
@@ -122,28 +121,17 @@ export class RemoteIndex implements VectorIndex {
     return answers;
   }
 
-  /** In the order of their ids. A picture that has gone since it was found is left out. */
-  async #score(query: Float32Array, pictures: number[], centre?: Float32Array): Promise<Neighbour[]> {
+  /** A picture that has gone since it was found is left out. */
+  async #best(query: Float32Array, pictures: number[], options: NeighbourOptions): Promise<Neighbour[]> {
     const { catalog, space, link } = this.#mirror;
-    const direction = centre ? normalised(query) : query;
-    const [offset, square] = centre ? [dot(direction, centre), 1 + dot(centre, centre)] : [0, 0];
     const sorted = pictures.toSorted((a, b) => a - b);
-    const scored: Neighbour[] = [];
-    for (let first = 0; first < sorted.length; first += 2_000) {
+    const pages: Neighbour[][] = [];
+    for (let first = 0; first < sorted.length; first += PAGE) {
       await breathe();
       link.stopIfClosed();
-      const rows = catalog.all<{ picture: number; data: Buffer }>(
-        `SELECT pictures.id AS picture, data FROM json_each(?) CROSS JOIN pictures ON pictures.id = value
-         CROSS JOIN vectors ON vectors.content = pictures.content AND space = ?`,
-        ...[JSON.stringify(sorted.slice(first, first + 2_000)), space.id],
-      );
-      for (const { picture, data } of rows) {
-        const vector = finestVector(data);
-        const length = Math.sqrt(dot(vector, vector)) || 1;
-        const distance = centre ? Math.sqrt(Math.max(square - (2 * dot(vector, centre)) / length, 1e-4)) : 1;
-        scored.push({ picture, score: (dot(vector, direction) / length - offset) / distance });
-      }
+      this.#scored.load(catalog, space, sorted.slice(first, first + PAGE));
+      pages.push(this.#scored.nearest(query, options));
     }
-    return scored;
+    return pages.flat().sort(bestFirst).slice(0, options.limit);
   }
 }

@@ -28,15 +28,15 @@ export class SearchCluster {
     this.#width = width;
   }
 
-  index({ id }: Space): VectorIndex {
-    const index = this.#indexes.get(id) ?? new RemoteIndex(this.#mirror(id));
-    this.#indexes.set(id, index);
+  index(space: Space): VectorIndex {
+    const index = this.#indexes.get(space.id) ?? new RemoteIndex(this.#mirror(space));
+    this.#indexes.set(space.id, index);
     return index;
   }
 
   /** How many changes the spaces' indexes lack. It changes nothing. */
   async backlog(spaces: Space[]): Promise<number> {
-    const counts = await Promise.all(spaces.map(({ id }) => this.#mirror(id).backlog()));
+    const counts = await Promise.all(spaces.map((space) => this.#mirror(space).backlog()));
     return counts.reduce((sum, count) => sum + count, 0);
   }
 
@@ -49,7 +49,7 @@ export class SearchCluster {
       if (total > 0) onProgress({ stage: STAGE, done, total: Math.max(done, total), unit: "pictures" });
     };
     advance(0);
-    for (const { id } of spaces) await this.#mirror(id).catchUp(advance);
+    for (const space of spaces) await this.#mirror(space).catchUp(advance);
     return done;
   }
 
@@ -58,9 +58,10 @@ export class SearchCluster {
     const start = indexPrefix(this.#link, ownId(this.#catalog));
     const names: string[] = [];
     for (const { name } of await this.#link.patiently(() => ShardedIndex.list(this.#link, start))) {
-      const space = Number(name.slice(start.length));
-      if (kept.some(({ id }) => id === space)) names.push(name);
-      else await this.#mirror(space).remove();
+      const id = Number(name.slice(start.length));
+      if (kept.some((space) => space.id === id)) names.push(name);
+      // The catalog may have dropped the space's row, and only its id names the index.
+      else await this.#mirror({ id, name: "", generation: "" }).remove();
     }
     return names.sort();
   }
@@ -71,7 +72,7 @@ export class SearchCluster {
    */
   async follow<Result>(spaces: Space[], work: () => Promise<Result>, onProgress: OnProgress): Promise<Result> {
     try {
-      for (const { id } of spaces) await this.#mirror(id).prepare();
+      for (const space of spaces) await this.#mirror(space).prepare();
     } catch (error) {
       if (!isFault(error, "away", "broken", "passing", "busy") || !ownId(this.#catalog)) throw error;
       onProgress({ stage: "Going on without the search cluster", done: 0, note: error.problem });
@@ -81,8 +82,8 @@ export class SearchCluster {
       for (;;) {
         await setTimeout(FOLLOWING_GAP, null, { signal: stop.signal });
         // Whatever fails here fails again in the update that follows the work, and is reported there.
-        for (const { id } of spaces)
-          await this.#mirror(id)
+        for (const space of spaces)
+          await this.#mirror(space)
             .catchUp(() => stop.signal.throwIfAborted())
             .catch(() => {});
       }
@@ -95,7 +96,7 @@ export class SearchCluster {
     this.#link.close();
   }
 
-  #mirror(space: number): Mirror {
-    return new Mirror(this.#catalog, this.#link, { id: space }, this.#width);
+  #mirror(space: Space): Mirror {
+    return new Mirror(this.#catalog, this.#link, space, this.#width);
   }
 }
