@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { type WorkOptions, work } from "../index.ts";
 import { counted, print, printJson, warn } from "./output.ts";
 import { ProgressBar } from "./progress-bar.ts";
-import { examples, number } from "./session.ts";
+import { address, examples, number } from "./session.ts";
 
 /** Parses OLD=NEW, which may be given several times. `old` says whose path the first is. */
 export function movedFolder(old: string) {
@@ -16,11 +16,7 @@ export function movedFolder(old: string) {
 }
 
 export function queueFlag(description: string): Option {
-  return new Option("--queue <url>", description).env("KITH_QUEUE").argParser((url) => {
-    // Other users can read a command line for as long as its process runs.
-    if (url.includes("@")) process.title = "kith";
-    return url;
-  });
+  return new Option("--queue <url>", description).env("KITH_QUEUE").argParser(address);
 }
 
 export function addWorkerCommand(program: Command): void {
