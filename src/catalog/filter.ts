@@ -133,13 +133,3 @@ export function picturesPassing(catalog: Catalog, filter: PictureFilter): number
 export function passesAll(filter: PictureFilter): boolean {
   return partsOf(filter).length === 0;
 }
-
-/** Up to `limit` of the pictures that pass, the newest first and those without a date last. */
-export function newestPictures(catalog: Catalog, filter: PictureFilter, limit: number): number[] {
-  const { sql, values } = filterCondition(filter);
-  return catalog.column(
-    `SELECT pictures.id FROM pictures JOIN files ON files.id = pictures.file WHERE ${sql}
-     ORDER BY files.date DESC, pictures.id LIMIT ?`,
-    ...[...values, Number.isFinite(limit) ? limit : -1],
-  );
-}

@@ -32,7 +32,7 @@ export class Sieve {
     // Steps of the golden ratio spread evenly, and fall in with no pattern of the catalog's.
     const sample = Array.from({ length: SAMPLE }, (_, n) => 1 + Math.floor(((n * 0.618033988749895) % 1) * last));
     const countOf = (parts: FilterPart[]) => (this.#among(sample, parts).length * last) / Math.min(last || 1, SAMPLE);
-    this.estimate = countOf(this.#parts);
+    this.estimate = this.#parts.length > 0 ? countOf(this.#parts) : last;
     let listed = last;
     for (const part of this.#parts.filter(({ list }) => list)) {
       const count = this.#parts.length > 1 ? countOf([part]) : this.estimate;
@@ -92,4 +92,20 @@ export function sieveOf(catalog: Catalog, filter: PictureFilter): Sieve {
   const sieve = known?.key === key ? known.sieve : new Sieve(catalog, filter);
   latest.set(catalog, { key, sieve });
   return sieve;
+}
+
+/** Up to `limit` of the pictures that pass, the newest first and those without a date last. */
+export function newestPictures(catalog: Catalog, filter: PictureFilter, limit: number): number[] {
+  const { condition, isNarrow } = sieveOf(catalog, filter);
+  const select = (from: string, order: string, most: number) =>
+    catalog.column<number>(
+      `SELECT pictures.id FROM ${from} AND ${condition.sql} ORDER BY ${order} LIMIT ?`,
+      ...[...condition.values, Number.isFinite(most) ? most : -1],
+    );
+  const withFile = "pictures CROSS JOIN files WHERE files.id = pictures.file";
+  if (isNarrow) return select(withFile, "files.date DESC, pictures.id", limit);
+  const byDate = `files CROSS JOIN contents ON contents.id = files.content CROSS JOIN pictures ON pictures.id = picture
+    WHERE files.id = pictures.file AND files.date IS NOT NULL`;
+  const dated = select(byDate, "files.date DESC, pictures.id", limit);
+  return dated.concat(select(`${withFile} AND files.date IS NULL`, "pictures.id", limit - dated.length));
 }

@@ -1,6 +1,7 @@
 import pluralize from "pluralize";
 import type { Catalog } from "./catalog.ts";
-import { filterCondition, type PictureFilter } from "./filter.ts";
+import type { PictureFilter } from "./filter.ts";
+import { sieveOf } from "./sieve.ts";
 import { searchable } from "./words.ts";
 
 /** Of the pictures that have a common word, only this many are ranked by it. */
@@ -21,7 +22,7 @@ export function wordsQuery(text: string, inOrder: boolean): string | undefined {
 
 /** Pictures whose keywords, captions, title and file names answer a `wordsQuery`, the best fit first. */
 export function picturesWithWords(catalog: Catalog, query: string, filter: PictureFilter, limit: number): number[] {
-  const { sql, values } = filterCondition(filter);
+  const { sql, values } = sieveOf(catalog, filter).condition;
   return catalog.column(
     `SELECT id FROM (
        SELECT pictures.id, bm25(words, 3, 1, 1) AS fit FROM words CROSS JOIN pictures ON pictures.id = words.rowid

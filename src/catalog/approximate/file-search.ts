@@ -26,7 +26,9 @@ export class FileSearch {
   readonly #prober: Prober;
   readonly #teaching: number;
   readonly #page: PictureSet;
-  readonly #few: { set: PictureSet; of?: Sieve };
+  /** The pictures of the last narrow filter, once they are `held`, and how many queries it has had. */
+  readonly #few: PictureSet;
+  #narrow?: { sieve: Sieve; queries: number; held: boolean };
 
   constructor(catalog: Catalog, space: Space, file: IndexFile, recent: ExactIndex) {
     const { summary } = file;
@@ -39,7 +41,7 @@ export class FileSearch {
     this.#prober = new Prober(summary.codebook, { ...summary, read: (partition, rows) => file.read(partition, rows) });
     this.#teaching = total(summary.teaching);
     this.#page = new PictureSet(width);
-    this.#few = { set: new PictureSet(width) };
+    this.#few = new PictureSet(width);
   }
 
   nearest(queries: readonly Float32Array[], options: NeighbourOptions): Neighbour[][] {
@@ -49,8 +51,8 @@ export class FileSearch {
     const needsSieve = !passesAll({ ...filter, teaches: false });
     const sieve =
       needsSieve || (filter.teaches && this.#teaching <= MOST_HELD) ? sieveOf(this.#catalog, filter) : undefined;
-    if (sieve && this.#holds(sieve, queries.length))
-      return queries.map((query) => this.#few.set.nearest(query, options));
+    if (sieve && this.#holds(sieve, queries.length, limit))
+      return queries.map((query) => this.#few.nearest(query, options));
 
     const counts = filter.teaches ? this.file.summary.teaching : this.file.summary.sizes;
     const admits = (picture: number) =>
@@ -79,14 +81,17 @@ export class FileSearch {
     });
   }
 
-  /** Loads the pictures of a filter that has so few that a probe would have to scan most of the file to find them. */
-  #holds(sieve: Sieve, queries: number): boolean {
-    if (this.#few.of === sieve) return true;
+  /** Loads the pictures of a narrow filter, once that costs less than scanning most of the file for each query. */
+  #holds(sieve: Sieve, queries: number, limit: number): boolean {
     if (!sieve.isNarrow) return false;
-    const pictures = sieve.list();
-    if (pictures.length > Math.min(MOST_HELD, (queries * this.size) / READ_COST)) return false;
-    this.#few.set.load(this.#catalog, this.#space, pictures);
-    this.#few.of = sieve;
-    return true;
+    if (this.#narrow?.sieve !== sieve) this.#narrow = { sieve, queries: 0, held: false };
+    const narrow = this.#narrow;
+    narrow.queries += queries;
+    const worth = Math.min(MOST_HELD, narrow.queries * (this.size / READ_COST + 2 * limit));
+    if (!narrow.held && sieve.list().length <= worth) {
+      this.#few.load(this.#catalog, this.#space, sieve.list());
+      narrow.held = true;
+    }
+    return narrow.held;
   }
 }

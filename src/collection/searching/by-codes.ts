@@ -1,4 +1,5 @@
-import { passesAll, picturesPassing } from "../../catalog/filter.ts";
+import { passesAll } from "../../catalog/filter.ts";
+import { sieveOf } from "../../catalog/sieve.ts";
 import { KithError } from "../../errors.ts";
 import { builtInConcepts } from "../../model/concepts.ts";
 import { codeOf } from "../../retrieval/codes.ts";
@@ -43,13 +44,14 @@ export const byCodes: Method = async (scope, query, size) => {
   const byPicture = new Map(
     (await rankMatches(byCosine, scope, query, size)).map((ranked) => [ranked.picture, ranked]),
   );
-  const passing = passesAll(filter) ? undefined : new Set(picturesPassing(context.catalog, filter));
+  const sieve = passesAll(filter) ? undefined : sieveOf(context.catalog, filter);
+  sieve?.list();
   const matches: number[] = [];
   pictures.forEach((picture, row) => {
     const dense = byPicture.get(picture);
     if (dense) scores[row] += TIE_BREAK * (1 + dense.score);
     if (dense?.match) matches.push(row);
-    if (scope.excluded.has(picture) || passing?.has(picture) === false) scores[row] = -Infinity;
+    if (scope.excluded.has(picture) || sieve?.passes(picture) === false) scores[row] = -Infinity;
   });
   const ranked = [...new Set([...topPositions(scores, size), ...matches])].map((row) => ({
     picture: pictures[row],

@@ -69,7 +69,7 @@ export async function evaluateSearch(context: Context, onProgress: OnProgress): 
 
   const model = { ...currentModel(context), iibp: undefined, ...(await fitSample(context, sample, onProgress)) };
   const vectors = readVectors(context, hidden, original);
-  const coded = model.iibp && { pictures: hidden, codes: encode(model.iibp, [vectors]) };
+  const coded = model.iibp && { pictures: Int32Array.from(hidden), codes: encode(model.iibp, [vectors]) };
   const texts = await context.queries.embed(
     keywords.map(([id]) => keywordPath(catalog, id).at(-1) ?? ""),
     onProgress,

@@ -30,7 +30,7 @@ export interface SearchModel {
 
 export interface CodedPictures {
   /** Ascending; one for each row of the codes. */
-  pictures: number[];
+  pictures: Int32Array;
   codes: Codes;
 }
 
@@ -91,13 +91,13 @@ export function centreIn(context: Context, model: SearchModel, space: Space): Fl
 
 const coded = new WeakMap<SearchModel, CodedPictures>();
 
-export function codedPictures({ catalog }: Context, model: SearchModel): CodedPictures {
-  let known = coded.get(model);
-  if (!known) {
-    const features = model.iibp?.features ?? 0;
-    const { pictures, bytes } = readCodes(catalog, model.fit, bytesFor(features));
-    known = { pictures, codes: { rows: pictures.length, features, bytes } };
-    coded.set(model, known);
-  }
-  return known;
+/** The codes of some pictures, or of all. */
+export function codedPictures({ catalog }: Context, model: SearchModel, among?: number[]): CodedPictures {
+  const known = among ? undefined : coded.get(model);
+  if (known) return known;
+  const features = model.iibp?.features ?? 0;
+  const { pictures, bytes } = readCodes(catalog, model.fit, bytesFor(features), among);
+  const read = { pictures, codes: { rows: pictures.length, features, bytes } };
+  if (!among) coded.set(model, read);
+  return read;
 }

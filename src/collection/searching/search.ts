@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { CatalogFile } from "../../catalog/files.ts";
-import { newestPictures, passesAll } from "../../catalog/filter.ts";
+import { passesAll } from "../../catalog/filter.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
+import { newestPictures } from "../../catalog/sieve.ts";
 import { bestFirst } from "../../catalog/vector-index.ts";
 import { KithError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";

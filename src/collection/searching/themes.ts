@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { clusterSizes } from "../../catalog/codes.ts";
+import { themeSizes } from "../../catalog/codes.ts";
 import { keywordPath } from "../../catalog/keywords.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
 import { builtInConcepts } from "../../model/concepts.ts";
-import { featureCounts, hasFeature } from "../../retrieval/codes.ts";
+import { hasFeature } from "../../retrieval/codes.ts";
 import { clusterOf, tellingTerms, termCounts, typicalMembers } from "../../retrieval/themes.ts";
 import { profilesOf } from "../../retrieval/topics.ts";
 import { rowOf } from "../../vectors/matrix.ts";
@@ -44,10 +44,9 @@ export async function themes(context: Context, options?: ThemesOptions): Promise
   const { catalog } = context;
   const model = storedModel(context);
   if (!model) return [];
-  const { pictures: coded, codes } = codedPictures(context, model);
-  const sampled = new Set(sampleOf(context).pictures);
-  const rows = coded.flatMap((picture, row) => (sampled.has(picture) ? row : []));
-  const pictures = rows.map((row) => coded[row]);
+  const { pictures: coded, codes } = codedPictures(context, model, sampleOf(context).pictures);
+  const pictures = [...coded];
+  const sizes = themeSizes(catalog, model.fit);
 
   const vectors = readVectors(context, pictures, context.original);
   const concepts = builtInConcepts();
@@ -85,10 +84,10 @@ export async function themes(context: Context, options?: ThemesOptions): Promise
 
   const clusters = keywords.map((ids) => clusterOf(ids, model.tagVotes));
   const all = [
-    ...Array.from(featureCounts(codes), (size, number) =>
-      describe("feature", number, size, (at) => hasFeature(codes, rows[at], number)),
+    ...Array.from(sizes.features.subarray(0, codes.features), (size, number) =>
+      describe("feature", number, size, (at) => hasFeature(codes, at, number)),
     ),
-    ...clusterSizes(catalog, model.fit).map(({ cluster, pictures: size }) =>
+    ...Array.from(sizes.clusters, (size = 0, cluster) =>
       describe("cluster", cluster, size, (at) => clusters[at] === cluster),
     ),
   ].flat();
