@@ -32,6 +32,13 @@ export class Disk {
   readonly #listings = new Map<string, Promise<void>>();
   readonly #lookedFor = new Map<number, Promise<void>>();
 
+  readonly #roots: string[];
+
+  /** Inside `roots`, a folder's own name must be exact too. */
+  constructor(roots: string[] = []) {
+    this.#roots = roots;
+  }
+
   /** A bucket can't answer at once, so `has` knows only of those paths in one that have been given here. */
   async lookFor(paths: string[]): Promise<void> {
     const objects = paths.filter((path) => isInBucket(path) && objectAt(path).key);
@@ -63,7 +70,9 @@ export class Disk {
     if (isInBucket(path)) return this.#objects.get(folder)?.has(basename(path));
     if (!this.#names.has(folder)) {
       try {
-        const names = readdirSync(folder);
+        // On macOS and Windows, a folder whose name has only changed case still opens under the old one.
+        const isInside = !this.#roots.includes(folder) && this.#roots.some((root) => isUnder(folder, root));
+        const names = isInside && this.has(folder) === false ? [] : readdirSync(folder);
         if (this.#namesKept > NAMES_KEPT) {
           this.#names.clear();
           this.#namesKept = 0;

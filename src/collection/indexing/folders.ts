@@ -37,7 +37,7 @@ class Pass {
   readonly #onProgress: OnProgress;
   readonly #arrivals?: Arrivals;
   readonly #spaces: Space[];
-  readonly #disk = new Disk();
+  readonly #disk: Disk;
   readonly #listed = new Set<string>();
   /** Contents that an edit has replaced, whose vectors may be of no more use. */
   readonly #replaced = new Set<number>();
@@ -56,6 +56,7 @@ class Pass {
     this.#arrivals = arrivals;
     this.#context = context;
     this.#tally = tally;
+    this.#disk = new Disk(indexedRoots(context.catalog));
     this.#onProgress = onProgress;
     this.#spaces = activeSpaces(context);
   }
