@@ -10,7 +10,8 @@ export async function openInput(file: string): Promise<FileHandle> {
     if (code === "ENOENT" || code === "ENOTDIR") {
       throw new KithError("not-found", `The file ${file} doesn't exist`, "check the path", { cause });
     }
-    throw new KithError("disk", `Can't open ${file} (${reasonOf(cause)})`, "check its permissions", { cause });
+    const step = code === "EBUSY" ? "close it in the program that has it open" : "check its permissions";
+    throw new KithError("disk", `Can't open ${file} (${reasonOf(cause)})`, step, { cause });
   }
   throw new KithError("bad-input", `${file} is a folder or a pipe`, "name an ordinary file");
 }

@@ -1,6 +1,8 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Database from "better-sqlite3";
 import { KithError } from "../../src/errors.ts";
+import { LightroomCatalog } from "../../src/files/lightroom/lightroom-catalog.ts";
 import { openMatrix } from "../../src/files/npy.ts";
 import { openPicture } from "../../src/files/picture.ts";
 import { blockMeans } from "../../src/files/pixels/block-means.ts";
@@ -11,6 +13,7 @@ import { applyIntent, type Intent, isAsIntended } from "../../src/files/writing/
 import { readPictureFile } from "../../src/files/writing/picture-file.ts";
 import { readSidecarFile, rewriteSidecar } from "../../src/files/writing/sidecar-file.ts";
 import { bareName, countIn, subjectOf } from "../../src/retrieval/phrasing.ts";
+import { writeLightroom } from "../lightroom.ts";
 import * as seeds from "./seeds.ts";
 
 export interface Target {
@@ -45,6 +48,39 @@ const intentFor = (had: Intent["had"]): Intent => ({
   ],
   texts: { caption: "<New> & é" },
 });
+
+/** Lightroom's columns have no types. Each pair of bytes puts one of these into one of them. */
+const ODD_VALUES = [null, 0, 2, -1.5, "", "a,b|c", Buffer.from("\0\0\0\0x\xff")];
+let cleanLightroom: Buffer;
+
+async function readOddLightroom(choices: Buffer, file: string): Promise<void> {
+  const database = new Database(file).exec("PRAGMA synchronous = OFF");
+  const columns = database
+    .prepare(
+      "SELECT t.name, c.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c WHERE c.name NOT LIKE 'id%'",
+    )
+    .raw()
+    .all();
+  for (let at = 0; at < Math.min(choices.length - 1, 8); at += 2) {
+    const [table, column] = columns[choices[at] % columns.length];
+    database.prepare(`UPDATE ${table} SET ${column} = ?`).run(ODD_VALUES[choices[at + 1] % ODD_VALUES.length]);
+  }
+  database.close();
+  const catalog = await LightroomCatalog.open(file, `${file}-copy`);
+  try {
+    const pictures = [...catalog.pictures()];
+    const texts = [
+      ...catalog.roots.flatMap(({ path, relativePath, samples }) => [path, relativePath ?? "", ...samples]),
+      ...pictures.flatMap(({ paths, description }) => [...paths, ...description.captions]),
+    ];
+    check(
+      texts.every((text) => typeof text === "string"),
+      "A path or a caption isn't text",
+    );
+  } finally {
+    catalog.close();
+  }
+}
 
 let cleanJpeg: { bytes: Buffer; means: Buffer } | undefined;
 
@@ -115,6 +151,15 @@ export const TARGETS: Record<string, Target> = {
     isText: true,
     runs: 200,
     read: (_, saved) => readVocabulary(saved("terms")),
+  },
+  "a Lightroom catalog": {
+    seeds(folder) {
+      const photos = [{ root: "D:/Photos/", file: "a/b.NEF", sidecars: "JPG", keywords: ["Birds|heron"], title: "T" }];
+      cleanLightroom = readFileSync(writeLightroom(join(folder, "seed.lrcat"), { photos }));
+      return Array.from({ length: 256 }, (_, at) => Buffer.of(at, at >> 3, 7 * at, at >> 1));
+    },
+    runs: 30,
+    read: (bytes, saved) => readOddLightroom(bytes, saved("a.lrcat", cleanLightroom)),
   },
   "a .npy file": {
     seeds: seeds.matrices,

@@ -36,7 +36,7 @@ export interface LightroomPicture {
 const FILES = `AgLibraryFile AS file JOIN AgLibraryFolder AS folder ON folder.id_local = file.folder
   JOIN Adobe_images AS image ON rootFile = file.id_local AND fileFormat != 'VIDEO'`;
 
-/** A Lightroom Classic catalog, read from a copy. */
+/** A Lightroom Classic catalog, read from a copy. Its columns have no types, so `concat` makes text of what they hold. */
 export class LightroomCatalog {
   readonly file: string;
   /** What the original was like when it was copied. */
@@ -74,7 +74,7 @@ export class LightroomCatalog {
       Record<"name" | "synonyms", string>;
     const rows = this.#database
       .prepare<[], Row>(
-        `SELECT id_local AS id, parent, coalesce(name, '') || '' AS name, includeOnExport AS exported,
+        `SELECT id_local AS id, parent, concat(name) AS name, includeOnExport AS exported,
            includeParents AS withParents, includeSynonyms AS withSynonyms,
            (SELECT json_group_array(name || '') FROM AgLibraryKeywordSynonym
             WHERE keyword = AgLibraryKeyword.id_local AND name IS NOT NULL) AS synonyms
@@ -106,14 +106,14 @@ export class LightroomCatalog {
     type Row = Omit<LightroomRoot, "samples"> & { files: string };
     const pathOf = this.#database
       .prepare<[number], string>(
-        `SELECT pathFromRoot || baseName || '.' || extension FROM AgLibraryFile AS file
+        `SELECT concat(pathFromRoot, baseName, '.', extension) FROM AgLibraryFile AS file
          JOIN AgLibraryFolder AS folder ON folder.id_local = file.folder WHERE file.id_local = ?`,
       )
       .pluck();
     const rows = this.#database
       .prepare<[], Row>(
-        `SELECT root.id_local AS id, rtrim(replace(absolutePath, '\\', '/'), '/') AS path,
-           relativePathFromCatalog AS relativePath, json_group_array(DISTINCT file.id_local) AS files
+        `SELECT root.id_local AS id, rtrim(replace(concat(absolutePath), '\\', '/'), '/') AS path,
+           relativePathFromCatalog || '' AS relativePath, json_group_array(DISTINCT file.id_local) AS files
          FROM ${FILES} JOIN AgLibraryRootFolder AS root ON root.id_local = rootFolder GROUP BY root.id_local`,
       )
       .all();
@@ -130,7 +130,7 @@ export class LightroomCatalog {
     type Said = [tags: string | null, caption: string | null, xmp: string | Buffer | null];
     const rows = this.#database
       .prepare<[], Row>(
-        `SELECT file.id_local, rootFolder, pathFromRoot || baseName, extension, sidecarExtensions,
+        `SELECT file.id_local, rootFolder, concat(pathFromRoot, baseName), concat(extension), concat(sidecarExtensions),
            (SELECT group_concat(tag) FROM AgLibraryKeywordImage WHERE image = image.id_local), caption || '', xmp
          FROM ${FILES} LEFT JOIN AgLibraryIPTC AS iptc ON iptc.image = image.id_local
            LEFT JOIN Adobe_AdditionalMetadata AS more ON more.image = image.id_local
