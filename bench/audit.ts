@@ -1,5 +1,11 @@
 // How many of `audit`'s first findings are faults that were planted in Corel-5k's training keywords.
 import { basename } from "node:path";
+import { fileToShow } from "../src/catalog/pictures.ts";
+import { teachingPictures } from "../src/catalog/teaching.ts";
+import { Context } from "../src/collection/context.ts";
+import { knowledgeOf } from "../src/collection/keywording/knowledge.ts";
+import { findSuspects } from "../src/keywords/suspects.ts";
+import { locateModel } from "../src/model/location.ts";
 import { seededRandom } from "../src/vectors/random.ts";
 import { heading, report, timed } from "./harness/report.ts";
 import { collectionOf, usualSplit } from "./keywording/corel.ts";
@@ -17,6 +23,15 @@ const { collection } = await collectionOf({
 });
 const [findings, seconds] = await timed(() => collection.audit());
 await collection.close();
+
+// What a large collection's audit would have judged, had it picked the same share of its pictures as at 200,000.
+const context = new Context({ catalog: collection.catalog, model: locateModel() });
+const { archive, vocabulary, lesson } = await knowledgeOf(context);
+const teachers = teachingPictures(context.catalog);
+const count = { missing: Math.round(train.length / 40), wrong: Math.round(train.length / 40) };
+const suspects = await findSuspects(archive, vocabulary, lesson.profile, { teachers, pictures: teachers, count });
+const suspected = new Set(suspects.map((picture) => fileToShow(context.catalog, picture)?.path));
+await context.close();
 
 const places = new Map(train.map(({ id }, at) => [`${id}.jpg`, at]));
 const first = findings.slice(0, 100).map((finding) => {
@@ -40,5 +55,9 @@ for (const kind of ["missing", "wrong"]) {
   report(`of them, among the ${ofKind.length} called ${kind}`, ofKind.filter(({ isPlanted }) => isPlanted).length);
 }
 report("time for each picture", (1000 * seconds) / train.length, { unit: " ms" });
+for (const count of [20, 100]) {
+  const kept = findings.slice(0, count).filter((finding) => !("file" in finding) || suspected.has(finding.file));
+  report(`of the first ${count}, on the 5% of pictures that a first look picks`, kept.length);
+}
 heading("The other findings, with the keywords that Corel gave");
 for (const { text } of first.filter(({ isPlanted }) => !isPlanted)) console.log(`  ${text}`);

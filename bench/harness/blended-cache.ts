@@ -9,11 +9,11 @@ import { npyHeader } from "../../test/npy.ts";
 import { blendedRecords, blendedVectors } from "./blended.ts";
 import { cachePath } from "./folders.ts";
 
-async function writeVectors(file: string, count: number, half: boolean): Promise<void> {
+async function writeVectors(file: string, count: number, options: { half?: boolean; from?: number } = {}): Promise<void> {
   await pipeline(
     async function* () {
-      yield npyHeader(count, WIDTH, half ? "<f2" : "<f4");
-      for await (const block of blendedVectors(count, { half })) {
+      yield npyHeader(count, WIDTH, options.half ? "<f2" : "<f4");
+      for await (const block of blendedVectors(count, options)) {
         yield new Uint8Array(block.buffer, block.byteOffset, block.byteLength);
       }
     },
@@ -25,7 +25,7 @@ async function writeVectors(file: string, count: number, half: boolean): Promise
 /** A float32 .npy file of the first `count` vectors. */
 export async function blendedVectorFile(count: number): Promise<string> {
   const file = cachePath(`blended-${count}.npy`);
-  if (!existsSync(file)) await writeVectors(file, count, false);
+  if (!existsSync(file)) await writeVectors(file, count);
   return file;
 }
 
@@ -41,7 +41,16 @@ export async function writeBlendedInputs(folder: string, count: number): Promise
       yield Array.from({ length }, (_, i) => `${JSON.stringify(recordOf(first + i))}\n`).join("");
     }
   }, createWriteStream(table));
-  await writeVectors(vectors, count, true);
+  await writeVectors(vectors, count, { half: true });
+  return { table, vectors };
+}
+
+/** The same for a shoot that is in none of the catalogs, and has no keywords. */
+export async function writeNewShoot(folder: string, count: number): Promise<{ table: string; vectors: string }> {
+  const [table, vectors] = ["table.jsonl", "vectors.npy"].map((name) => join(folder, name));
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(table, Array.from({ length: count }, (_, row) => JSON.stringify({ file: `${row}.jpg` })).join("\n"));
+  await writeVectors(vectors, count, { from: 100_000_000 });
   return { table, vectors };
 }
 

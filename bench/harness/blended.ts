@@ -45,10 +45,10 @@ function fillNormal(values: Float32Array, seed: number): void {
   }
 }
 
-/** The first `count` vectors, [rows, 768] at a time. With `half`, as the bits of float16. */
+/** `count` vectors from row `from` on, [rows, 768] at a time. With `half`, as the bits of float16. */
 export async function* blendedVectors(
   count: number,
-  { half = false } = {},
+  { half = false, from = 0 } = {},
 ): AsyncGenerator<Float32Array | Uint16Array> {
   const real = await realVectors("train");
   const mean = meanOf(real);
@@ -67,14 +67,14 @@ export async function* blendedVectors(
   const session = await startSession(graph.serialise(), 1);
 
   const [draws, starts] = [new Float32Array(BLOCK * WIDTH), new Float32Array(BLOCK * WIDTH)];
-  for (let first = 0; first < count; first += BLOCK) {
+  for (let first = from; first < from + count; first += BLOCK) {
     fillNormal(draws, first);
     for (let row = 0; row < BLOCK; row++) starts.set(rowOf(differences, (first + row) % real.length), row * WIDTH);
     const { vectors } = await session.run({
       noise: new Tensor("float32", draws, [BLOCK, WIDTH]),
       centres: new Tensor("float32", starts, [BLOCK, WIDTH]),
     });
-    yield (vectors.data as Float32Array | Uint16Array).subarray(0, (count - first) * WIDTH);
+    yield (vectors.data as Float32Array | Uint16Array).subarray(0, (from + count - first) * WIDTH);
   }
   await session.release();
 }

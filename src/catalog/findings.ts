@@ -44,8 +44,8 @@ export function unlistedKeywords(catalog: Catalog): UnlistedKeyword[] {
   if (!isClosed(catalog)) return [];
   const [finder, dismissed] = [new TermFinder(catalog), readDismissals(catalog)];
   const used = catalog.all<{ id: number; pictures: number }>(
-    `SELECT id, count(*) AS pictures FROM keywords JOIN picture_keywords ON keyword = id
-     WHERE NOT listed AND origin != 'rejected' GROUP BY id ORDER BY pictures DESC, key`,
+    `SELECT id, given + automatic AS pictures FROM keywords JOIN keyword_counts ON keyword = id
+     WHERE NOT listed AND pictures > 0 ORDER BY pictures DESC, key`,
   );
   return used
     .filter(({ id }) => !dismissed.inVocabulary(id))

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readTotals } from "../catalog/counts.ts";
 import { edit } from "../catalog/edit.ts";
 import { filesWhere } from "../catalog/files.ts";
 import { knownPaths } from "../catalog/known-path.ts";
@@ -12,6 +13,10 @@ import type { Context } from "./context.ts";
 import { runJob } from "./job.ts";
 import { updateLearning } from "./learning.ts";
 import { checked, jobOptions, pathOption } from "./options.ts";
+
+/** A catalog larger than this is refitted from scratch only where a noticeable share of it has gone. */
+const REFITTED_UP_TO = 50_000;
+const NOTICEABLE = 0.01;
 
 export const forgetOptions = z.strictObject({ folder: pathOption, ...jobOptions });
 
@@ -60,6 +65,6 @@ export async function job(context: Context, path: string, onProgress: OnProgress
     catalog.run("DELETE FROM skipped WHERE file = ? OR (file >= ? AND file < ?)", path, ...underBounds(path));
     catalog.run("DELETE FROM tables WHERE path >= ? AND path < ?", ...underBounds(path));
   });
-  await updateLearning(context, { force: true }, onProgress);
+  await updateLearning(context, { force: readTotals(catalog).pictures < REFITTED_UP_TO + files / NOTICEABLE }, onProgress);
   return { folder: path, files };
 }

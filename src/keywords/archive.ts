@@ -38,13 +38,17 @@ export interface Shoot {
   teachers: readonly Labels[];
 }
 
+export interface NearestOptions {
+  /** Taken off the examples first. The queries already lack it. */
+  centre?: Float32Array;
+  /** A large archive may miss a few, and estimate the cosines, for a cost that doesn't grow with its size. */
+  rough?: boolean;
+}
+
 /** The keyworded pictures of a collection, of any size. No method reads all of them. */
 export interface Archive {
-  /**
-   * For each query, the ids of the nearest examples in the neighbours' space, best first, with their cosines.
-   * With a `centre`, which the queries already lack, it is taken off the examples first.
-   */
-  nearest(queries: Float32Array[], limit: number, centre?: Float32Array): Promise<{ id: number; score: number }[][]>;
+  /** For each query, the ids of the nearest examples in the neighbours' space, best first, with their cosines. */
+  nearest(queries: Float32Array[], limit: number, options?: NearestOptions): Promise<{ id: number; score: number }[][]>;
   /** The examples among these pictures, in their order. Many are read at once much quicker than one by one. */
   examples(ids: readonly number[]): Example[];
   captionsOf(id: number): readonly string[];

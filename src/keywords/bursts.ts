@@ -31,6 +31,7 @@ async function twinsOf(archive: Archive, examples: readonly Example[], areTwins:
   const rankings = await archive.nearest(
     examples.map((example) => normalised(neighbourVector(example))),
     depth,
+    { rough: true },
   );
   return examples.map((example, at) =>
     archive

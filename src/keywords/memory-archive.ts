@@ -1,6 +1,6 @@
 import { topPositions } from "../vectors/top.ts";
 import { VectorSet } from "../vectors/vector-set.ts";
-import { type Archive, type Example, neighbourVector, SHOOT_TEACHERS, type Shoot } from "./archive.ts";
+import { type Archive, type Example, type NearestOptions, neighbourVector, SHOOT_TEACHERS, type Shoot } from "./archive.ts";
 import { belongsTo, groupByShoot, type Place, spanOf } from "./shoots.ts";
 
 /** An archive of examples that are all at hand, searched exactly. */
@@ -21,7 +21,7 @@ export class MemoryArchive implements Archive {
     }));
   }
 
-  async nearest(queries: Float32Array[], limit: number, centre?: Float32Array) {
+  async nearest(queries: Float32Array[], limit: number, { centre }: NearestOptions = {}) {
     return queries.map((query) => {
       if (this.#examples.length === 0) return [];
       const scores = centre ? this.#vectors.centredCosines(query, centre) : this.#vectors.dots(query);

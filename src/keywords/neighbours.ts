@@ -37,7 +37,7 @@ export async function findNeighbours(
   for (const depth of DEPTHS) {
     if (open.length === 0) break;
     const queries = open.map((at) => addScaled(normalised(neighbourVector(questions[at].picture)), centre, -1));
-    const rankings = await archive.nearest(queries, depth, centre);
+    const rankings = await archive.nearest(queries, depth, { centre, rough: true });
     open = open.filter((at, row) => {
       found[at] = choose(archive, questions[at], rankings[row]);
       return found[at].complete.length < (2 * COMPLETE) / 3 && rankings[row].length === depth;

@@ -11,6 +11,7 @@ import { shippedPrior } from "../../keywords/prior.ts";
 import { profileOf } from "../../keywords/profile.ts";
 import { shortlist } from "../../keywords/shortlist.ts";
 import { similarWords, type WordPair } from "../../keywords/similar-words.ts";
+import { findSuspects } from "../../keywords/suspects.ts";
 import type { OnProgress } from "../../progress.ts";
 import type { Context } from "../context.ts";
 import { runJob } from "../job.ts";
@@ -63,6 +64,10 @@ export type Finding = PictureFinding | VocabularyFinding | UnlistedFinding;
 type Options = Omit<z.output<typeof auditOptions>, keyof typeof jobOptions>;
 
 const BATCH = 128;
+/** Of a large collection, only this many pictures are judged in full for each kind of fault. */
+const SUSPECTS = { least: 5_000, perFinding: 25 };
+/** Large means this many times as many. */
+const SCREENED_FROM = 4;
 
 export function audit(context: Context, given?: AuditOptions): Promise<Finding[]> {
   const { onProgress, signal, paths, ...options } = checked(auditOptions, given);
@@ -101,7 +106,17 @@ export async function job(context: Context, options: Options, onProgress: OnProg
   }
 
   const pictureKinds = kinds.filter((kind) => kind === "missing" || kind === "wrong");
-  const pictures = pictureKinds.length === 0 ? [] : paths ? [...files.keys()] : teachingPictures(catalog);
+  let pictures = pictureKinds.length === 0 ? [] : paths ? [...files.keys()] : teachingPictures(catalog);
+  const suspects = Math.max(SUSPECTS.least, SUSPECTS.perFinding * limit);
+  if (pictures.length > SCREENED_FROM * suspects) {
+    const total = pictures.length;
+    pictures = await findSuspects(archive, vocabulary, lesson.profile, {
+      teachers: paths ? teachingPictures(catalog) : pictures,
+      pictures,
+      count: { missing: kinds.includes("missing") ? suspects : 0, wrong: kinds.includes("wrong") ? suspects : 0 },
+      onStep: (done) => onProgress({ stage: "Looking for faults", done, total, unit: "pictures" }),
+    });
+  }
   for (let done = 0; done < pictures.length; done += BATCH) {
     onProgress({ stage: "Checking keywords", done, total: pictures.length, unit: "pictures" });
     const batch = archive.examples(pictures.slice(done, done + BATCH));

@@ -3,9 +3,10 @@ import { describePicture } from "../../catalog/refresh.ts";
 import { type Frame, framesOf, isGiven, sampleTeachers } from "../../catalog/teaching.ts";
 import type { Space } from "../../catalog/vectors.ts";
 import type { Description } from "../../files/description.ts";
-import { type Archive, type Example, type Labels, SHOOT_TEACHERS, type Shoot } from "../../keywords/archive.ts";
+import { type Example, type Labels, type NearestOptions, SHOOT_TEACHERS, type Shoot } from "../../keywords/archive.ts";
 import { looksComplete, typicalCount } from "../../keywords/completeness.ts";
 import type { Place } from "../../keywords/shoots.ts";
+import type { WholeArchive } from "../../keywords/suspects.ts";
 import type { Context } from "../context.ts";
 import { CatalogShoots, type FolderShoot } from "./shoots.ts";
 
@@ -27,7 +28,7 @@ export function captionsIn({ title, captions }: Description): string[] {
 }
 
 /** The catalog's keyworded pictures, read on demand. It remembers what it has read, so it serves until the next edit. */
-export class CatalogArchive implements Archive {
+export class CatalogArchive implements WholeArchive {
   readonly typical: number;
   readonly #context: Context;
   readonly #options: ArchiveOptions;
@@ -42,9 +43,9 @@ export class CatalogArchive implements Archive {
     this.typical = options.typical ?? this.#measureTypical();
   }
 
-  async nearest(queries: Float32Array[], limit: number, centre?: Float32Array) {
+  async nearest(queries: Float32Array[], limit: number, options?: NearestOptions) {
     const index = this.#context.index(this.#options.tuned);
-    const rankings = await index.search(queries, { limit, centre, filter: { teaches: true } });
+    const rankings = await index.search(queries, { ...options, limit, filter: { teaches: true } });
     return rankings.map((ranking) => ranking.map(({ picture, score }) => ({ id: picture, score })));
   }
 
@@ -62,7 +63,6 @@ export class CatalogArchive implements Archive {
     return ids.map((id) => this.#examples.get(id)).filter((example) => example !== undefined);
   }
 
-  /** What these pictures teach, without their vectors. */
   labels(ids: readonly number[]): Labels[] {
     return framesOf(this.#context.catalog, ids).flatMap((frame) => this.#labelsOf(frame) ?? []);
   }
