@@ -1,12 +1,11 @@
 // The time that suggesting and learning take, against the time that indexing the same pictures takes.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Context } from "../src/collection/context.ts";
 import { openVocabulary, storeVocabulary } from "../src/collection/indexing/vocabulary.ts";
 import { learnKeywords } from "../src/collection/keywording/knowledge.ts";
 import { listWords } from "../src/collection/keywording/words.ts";
-import { Collection } from "../src/index.ts";
 import { prompt } from "../src/keywords/vocabulary.ts";
 import { builtInConcepts } from "../src/model/concepts.ts";
 import { locateModel } from "../src/model/location.ts";
@@ -18,10 +17,9 @@ import { sample, seededRandom } from "../src/vectors/random.ts";
 import { meanOf } from "../src/vectors/vector.ts";
 import { readItems } from "./harness/data.ts";
 import { scratchFolder } from "./harness/folders.ts";
+import { indexingTime } from "./harness/indexing-time.ts";
 import { heading, report, timed } from "./harness/report.ts";
 import { collectionOf, photos, usualSplit } from "./keywording/corel.ts";
-
-const INDEXED = 400;
 
 /** Tate's subject tree, as Lightroom exports one. */
 function writeTateVocabulary(): string {
@@ -35,23 +33,14 @@ function writeTateVocabulary(): string {
   return file;
 }
 
-async function index(catalog: string, options: Parameters<Collection["index"]>[0]): Promise<number> {
-  const collection = await Collection.open({ catalog });
-  const [, seconds] = await timed(() => collection.index(options));
-  await collection.close();
-  return seconds;
-}
-
 const { collection, folder } = await collectionOf(usualSplit);
 await collection.close();
 const catalog = join(folder, "catalog");
 const context = new Context({ catalog, model: locateModel() });
 
-const files = scratchFolder();
-for (const { id, source } of photos.slice(0, INDEXED)) copyFileSync(source, join(files, `${id}.jpg`));
-const perPicture = (await index(scratchFolder(), { folders: [files] })) / INDEXED;
+const perPicture = await indexingTime();
 heading("Costs that are paid once");
-report(`indexing, for each of ${INDEXED} Corel pictures`, 1000 * perPicture, { unit: " ms" });
+report("indexing, for each Corel picture", 1000 * perPicture, { unit: " ms" });
 const texts = Array.from({ length: 101 }, (_, at) => prompt(`keyword ${at}`));
 await context.queries.embed(texts.slice(100));
 report("embedding a keyword's text", 10 * (await timed(() => context.queries.embed(texts.slice(0, 100))))[1], {

@@ -9,7 +9,11 @@ import { npyHeader } from "../../test/npy.ts";
 import { blendedRecords, blendedVectors } from "./blended.ts";
 import { cachePath } from "./folders.ts";
 
-async function writeVectors(file: string, count: number, options: { half?: boolean; from?: number } = {}): Promise<void> {
+async function writeVectors(
+  file: string,
+  count: number,
+  options: { half?: boolean; from?: number } = {},
+): Promise<void> {
   await pipeline(
     async function* () {
       yield npyHeader(count, WIDTH, options.half ? "<f2" : "<f4");

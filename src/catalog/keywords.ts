@@ -96,7 +96,7 @@ export function flagHolder(tree: Map<number, Keyword>, keyword: Keyword | undefi
 }
 
 export function keywordPath(catalog: Catalog, id: number): KeywordPath {
-  const row = catalog.get<{ parent: number; name: string }>("SELECT parent, name FROM keywords WHERE id = ?", id);
+  const row = id && catalog.get<{ parent: number; name: string }>("SELECT parent, name FROM keywords WHERE id = ?", id);
   return row ? [...keywordPath(catalog, row.parent), row.name] : [];
 }
 

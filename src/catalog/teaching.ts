@@ -1,9 +1,9 @@
 import { sample, seededRandom } from "../vectors/random.ts";
 import type { Catalog } from "./catalog.ts";
 import { readTotals } from "./counts.ts";
-import { STANDINGS, type Standing } from "./decisions.ts";
+import type { Standing } from "./decisions.ts";
 import { folderKey } from "./paths.ts";
-import type { PictureKeyword } from "./pictures.ts";
+import { keywordsText, type PictureKeyword, parseKeywords } from "./pictures.ts";
 import { type Space, storedVector } from "./vectors.ts";
 
 const TEACHES = "origin != 'automatic'";
@@ -17,29 +17,7 @@ export interface Frame {
   keywords: PictureKeyword[];
 }
 
-// A suggestion reads a hundred pictures from all over the catalog, and the driver's cost is by statement and by value.
-// So many pictures come in one statement, each one's keywords as one text.
-const FRAME = `pictures.id, folder, taken_at, (
-  SELECT json_group_array(position * ${2 ** 32} + keyword * 4 + standing) FROM standings WHERE picture = pictures.id)`;
-const WANTED = `json_each(?) wanted CROSS JOIN pictures ON pictures.id = wanted.value
-  CROSS JOIN files ON files.id = pictures.file`;
-
 type Row = [id: number, folder: number, takenAt: number | null, keywords: string, ...vectors: Buffer[]];
-
-function rowsOf(catalog: Catalog, sql: string, ...values: unknown[]): Row[] {
-  return catalog
-    .statement(sql)
-    .raw()
-    .all(...values) as Row[];
-}
-
-function frameOf([id, folder, takenAt, json]: Row): Frame {
-  const keywords: PictureKeyword[] = [];
-  for (const packed of JSON.parse(json) as number[]) {
-    keywords[Math.floor(packed / 2 ** 32)] = { keyword: packed >>> 2, origin: STANDINGS[packed & 3] };
-  }
-  return { id, folder, takenAt: takenAt ?? undefined, keywords };
-}
 
 /** Those of the pictures that have a file, and a vector in each of the spaces. */
 export function framesOf(
@@ -51,10 +29,16 @@ export function framesOf(
   const joins = spaces.map(
     ({ id }, at) => `CROSS JOIN vectors v${at} ON v${at}.content = pictures.content AND v${at}.space = ${id}`,
   );
-  const sql = `SELECT ${FRAME}${columns} FROM ${WANTED} ${joins.join(" ")}`;
-  return rowsOf(catalog, sql, JSON.stringify(pictures)).map((row) =>
-    Object.assign(frameOf(row), { vectors: (row.slice(4) as Buffer[]).map(storedVector) }),
-  );
+  const sql = `SELECT pictures.id, folder, taken_at, ${keywordsText("pictures.id")}${columns} FROM json_each(?) wanted
+    CROSS JOIN pictures ON pictures.id = wanted.value CROSS JOIN files ON files.id = pictures.file ${joins.join(" ")}`;
+  const rows = catalog.statement(sql).raw().all(JSON.stringify(pictures)) as Row[];
+  return rows.map(([id, folder, takenAt, keywords, ...vectors]) => ({
+    id,
+    folder,
+    takenAt: takenAt ?? undefined,
+    keywords: parseKeywords(keywords),
+    vectors: vectors.map(storedVector),
+  }));
 }
 
 /** The pictures for which a file in this folder stands, those changed last first; none if there are over `most`. */

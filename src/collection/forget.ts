@@ -65,6 +65,10 @@ export async function job(context: Context, path: string, onProgress: OnProgress
     catalog.run("DELETE FROM skipped WHERE file = ? OR (file >= ? AND file < ?)", path, ...underBounds(path));
     catalog.run("DELETE FROM tables WHERE path >= ? AND path < ?", ...underBounds(path));
   });
-  await updateLearning(context, { force: readTotals(catalog).pictures < REFITTED_UP_TO + files / NOTICEABLE }, onProgress);
+  await updateLearning(
+    context,
+    { force: readTotals(catalog).pictures < REFITTED_UP_TO + files / NOTICEABLE },
+    onProgress,
+  );
   return { folder: path, files };
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Catalog } from "../catalog/catalog.ts";
-import type { Origin } from "../catalog/decisions.ts";
+import { hasDecisions, type Origin } from "../catalog/decisions.ts";
 import { type CatalogFile, type FileState, filesOf } from "../catalog/files.ts";
 import { keywordPath, type NamedKeyword, named } from "../catalog/keywords.ts";
 import { keywordsOf } from "../catalog/pictures.ts";
-import { describePicture } from "../catalog/refresh.ts";
+import { describeFiles, describePicture } from "../catalog/refresh.ts";
 import type { Categories } from "../stock/categories.ts";
 import type { Context } from "./context.ts";
 import { categoriesOf } from "./describing/categories.ts";
@@ -34,12 +34,23 @@ export interface Picture {
   copies: string[];
 }
 
-export function pictureOf(catalog: Catalog, file: CatalogFile): Picture {
+/** Reads any number of pictures, within one view of the catalog. */
+export function pictureReader(catalog: Catalog): (file: CatalogFile) => Picture {
+  const names = new Map<number, NamedKeyword>();
+  const nameOf = (keyword: number) => {
+    if (!names.has(keyword)) names.set(keyword, named(keywordPath(catalog, keyword)));
+    return names.get(keyword) as NamedKeyword;
+  };
+  return (file) => pictureOf(catalog, file, nameOf);
+}
+
+function pictureOf(catalog: Catalog, file: CatalogFile, nameOf: (keyword: number) => NamedKeyword): Picture {
   const files = filesOf(catalog, file.picture);
-  const { captions, title } = describePicture(catalog, file.picture, files);
-  const categories = categoriesOf(catalog, file.picture);
+  const isDecided = hasDecisions(catalog, file.picture);
+  const { captions, title } = isDecided ? describePicture(catalog, file.picture, files) : describeFiles(files);
+  const categories = isDecided ? categoriesOf(catalog, file.picture) : {};
   const keywords = keywordsOf(catalog, file.picture).map(({ keyword, origin }) => ({
-    name: named(keywordPath(catalog, keyword)),
+    name: nameOf(keyword),
     origin,
   }));
   return {
@@ -58,5 +69,5 @@ export function pictureOf(catalog: Catalog, file: CatalogFile): Picture {
 
 export function show({ catalog }: Context, options: ShowOptions): Picture[] {
   const { paths } = checked(showOptions, options);
-  return catalog.read(() => Array.from(namedFiles(catalog, paths), (file) => pictureOf(catalog, file)));
+  return catalog.read(() => Array.from(namedFiles(catalog, paths), pictureReader(catalog)));
 }

@@ -1,6 +1,6 @@
 import type { Archive, Example } from "./archive.ts";
 import type { Lesson } from "./learn.ts";
-import { type Profile, talliesOf, talliesWithout } from "./profile.ts";
+import { talliesOf, talliesWithout } from "./profile.ts";
 import { type Candidate, rankKeywords } from "./suggest.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
@@ -13,7 +13,7 @@ export interface Faults {
 /** The weight of a mistake. It is above their real share, since the network has learned from mistakes too. */
 const MISTAKES = 0.1;
 /** Where nothing absent is this likely from the pixels alone, the picture's keywords won't make it likely. */
-const WORTH_A_LOOK = 0.25;
+export const WORTH_A_LOOK = 0.25;
 
 /**
  * Asks about each example as if it were bare. A keyword that it has is suspect by Bayes' rule, ε q / (ε q + p): p is
@@ -55,16 +55,10 @@ export async function findFaults(
     missing: further[doubted.indexOf(picture)] ?? [],
     wrong: bare[at]
       .filter(({ keyword }) => picture.keywords.includes(keyword))
-      .map((candidate) => ({
-        ...candidate,
-        confidence: chanceOfMistake(profile, candidate.keyword, candidate.confidence),
-      })),
+      .map((candidate) => {
+        const others = Math.max((profile.tallies.get(candidate.keyword)?.count ?? 0) - 1, 0);
+        const mistake = (MISTAKES * others) / Math.max(profile.examples, 1);
+        return { ...candidate, confidence: mistake && mistake / (mistake + candidate.confidence) };
+      }),
   }));
-}
-
-/** That a keyword is on a picture by mistake, given how `likely` it is there. */
-export function chanceOfMistake({ tallies, examples }: Profile, keyword: number, likely: number): number {
-  const others = Math.max((tallies.get(keyword)?.count ?? 0) - 1, 0);
-  const mistake = (MISTAKES * others) / Math.max(examples, 1);
-  return mistake && mistake / (mistake + likely);
 }

@@ -1,6 +1,13 @@
 import { topPositions } from "../vectors/top.ts";
 import { VectorSet } from "../vectors/vector-set.ts";
-import { type Archive, type Example, type NearestOptions, neighbourVector, SHOOT_TEACHERS, type Shoot } from "./archive.ts";
+import {
+  type Archive,
+  type Example,
+  type NearestOptions,
+  neighbourVector,
+  SHOOT_TEACHERS,
+  type Shoot,
+} from "./archive.ts";
 import { belongsTo, groupByShoot, type Place, spanOf } from "./shoots.ts";
 
 /** An archive of examples that are all at hand, searched exactly. */

@@ -1,18 +1,19 @@
 import { topPositions } from "../vectors/top.ts";
 import { addScaled, normalised } from "../vectors/vector.ts";
 import { type Archive, type Labels, neighbourVector } from "./archive.ts";
-import { chanceOfMistake } from "./faults.ts";
+import { cosines } from "./cosines.ts";
+import { WORTH_A_LOOK } from "./faults.ts";
 import type { Profile } from "./profile.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 // A first look at every picture of a large collection, at a tenth of the cost of judging it: a plain vote of a few
-// neighbours picks those that are likeliest to have a fault.
+// neighbours, and the keywords' texts, pick those that are likeliest to have a fault.
 
 const VOTERS = 32;
 /** A neighbour's weight is exp(this × its centred cosine). */
 const SHARPNESS = 8;
-/** No vote at all from so few is no proof. */
-const LEAST_VOTE = 0.01;
+/** Log odds for each unit of cosine by which a keyword's text fits a picture better than it fits pictures in general. */
+const TEXT_WEIGHT = 20;
 const BATCH = 256;
 
 /** What is needed of an archive that is gone through whole. */
@@ -64,7 +65,7 @@ export async function findSuspects(
 ): Promise<number[]> {
   const centre = profile.neighbourCentre.mean;
   const keywordsOf = keywordLists(archive, vocabulary, teachers);
-  const [missing, wrong] = [new Float32Array(pictures.length), new Float32Array(pictures.length)];
+  const [missing, wrong] = [0, 1].map(() => new Float32Array(pictures.length).fill(-Infinity));
   const votes = new Float32Array(vocabulary.words.length);
   for (let first = 0; first < pictures.length; first += BATCH) {
     onStep?.(first);
@@ -72,24 +73,39 @@ export async function findSuspects(
     const examples = archive.examples(ids);
     const queries = examples.map((example) => addScaled(normalised(neighbourVector(example)), centre, -1));
     const rankings = await archive.nearest(queries, VOTERS, { centre, rough: true });
-    examples.forEach(({ id, keywords, rejected, complete }, row) => {
+    examples.forEach(({ id, vector, keywords, rejected, complete }, row) => {
       const at = first + ids.indexOf(id, row);
       const voters = rankings[row]
-        .map(({ id: voter, score }) => ({ places: keywordsOf(voter), weight: voter === id ? 0 : Math.exp(SHARPNESS * score) }))
+        .map(({ id: voter, score }) => ({
+          places: keywordsOf(voter),
+          weight: voter === id ? 0 : Math.exp(SHARPNESS * score),
+        }))
         .filter(({ places }) => places.length > 0);
       const total = voters.reduce((sum, { weight }) => sum + weight, 0) || 1;
       for (const { places, weight } of voters) for (const place of places) votes[place] += weight / total;
-      for (const keyword of keywords) {
-        const vote = votes[vocabulary.place(keyword)];
-        wrong[at] = Math.max(wrong[at], chanceOfMistake(profile, keyword, vote + LEAST_VOTE));
-      }
+      const own = keywords.map((keyword) => ({
+        place: vocabulary.place(keyword),
+        vote: votes[vocabulary.place(keyword)],
+      }));
       for (const keyword of [...vocabulary.withAncestors(keywords), ...rejected]) votes[vocabulary.place(keyword)] = 0;
+      const lacking: typeof own = [];
       for (const { places } of voters) {
         for (const place of places) {
-          if (complete) missing[at] = Math.max(missing[at], votes[place]);
+          if (complete && votes[place] >= WORTH_A_LOOK) lacking.push({ place, vote: votes[place] });
           votes[place] = 0;
         }
       }
+      const texts = [...own, ...lacking].map(({ place }) => vocabulary.words[place].vector);
+      const fits = cosines(texts, [vector, profile.centre.direction]);
+      const textGain = (text: number) => TEXT_WEIGHT * (fits[2 * text] - profile.centre.length * fits[2 * text + 1]);
+      own.forEach(({ vote }, text) => {
+        // Mistakes fall on common keywords.
+        const others = Math.max((profile.tallies.get(keywords[text])?.count ?? 0) - 1, 0);
+        wrong[at] = Math.max(wrong[at], Math.log(Math.sqrt(others) / (vote + 0.01)) - textGain(text));
+      });
+      lacking.forEach(({ vote }, text) => {
+        missing[at] = Math.max(missing[at], Math.log(vote / (1.05 - vote)) + textGain(own.length + text));
+      });
     });
   }
   const picked = new Set([...topPositions(missing, count.missing), ...topPositions(wrong, count.wrong)]);

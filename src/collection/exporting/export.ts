@@ -5,7 +5,9 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
 import { Catalog } from "../../catalog/catalog.ts";
+import { countFiles } from "../../catalog/counts.ts";
 import { type CatalogFile, filesWhere } from "../../catalog/files.ts";
+import { movesOf } from "../../catalog/moves.ts";
 import type { Skipped } from "../../catalog/roots.ts";
 import { KithError } from "../../errors.ts";
 import { AGENCIES } from "../../stock/categories.ts";
@@ -75,6 +77,13 @@ export async function exportPictures(context: Context, options?: ExportOptions):
   // A connection of its own holds one view of the catalog, while others go on writing.
   const catalog = new Catalog(context.catalog.folder);
   function* counted(): Generator<CatalogFile> {
+    // Without a rename, only a decision makes a change.
+    if (given.changes && paths.length === 0 && movesOf(catalog).isEmpty) {
+      const { missing: _, ...present } = countFiles(catalog);
+      done = Object.values(present).reduce((sum, files) => sum + files);
+      const decided = "picture IN (SELECT picture FROM decisions WHERE field = 'keyword') AND state != 'missing'";
+      return yield* filesWhere(catalog, `${decided} ORDER BY folders.key, name`);
+    }
     for (const file of paths.length > 0 ? namedFiles(catalog, paths) : allFiles(catalog)) {
       done++;
       yield file;

@@ -12,7 +12,7 @@ async function setUp(rows) {
     writeNpy(path("vectors.npy"), vectors);
     return photos.index({ table, vectors: path("vectors.npy") });
   };
-  return { photos, path, load };
+  return { photos, path, load, write };
 }
 
 it("takes a vector for each row, past a bad row too, and never reports such files missing", async () => {
@@ -31,6 +31,18 @@ it("takes a vector for each row, past a bad row too, and never reports such file
   expect(await load([axis(5), axis(1), axis(2)])).toMatchObject({ added: 0, changed: 1, unchanged: 1 });
   expect((await photos.search({ vector: axis(5) }))[0].file).toBe(path("a.jpg"));
   expect(await photos.show({ paths: [path("sub")] })).toMatchObject([{ state: "imported", captions: ["A cat."] }]);
+});
+
+it("joins two rows on one file, and takes back what a table no longer says", async () => {
+  const rows = ["a", "b"].map((name) => ({ file: `${name}.jpg`, keywords: [name] }));
+  const { photos, path, load, write } = await setUp(rows);
+  const keywords = async () =>
+    (await photos.show({ paths: [path()] })).map((picture) => picture.keywords.map(({ keyword }) => keyword));
+  await load([axis(0), axis(1)]);
+  expect(await keywords()).toEqual([["a"], ["b"]]);
+  write("table.jsonl", rows.map((row) => JSON.stringify({ ...row, file: "c.jpg" })).join("\n"));
+  await load([axis(2), axis(2)]);
+  expect(await keywords()).toEqual([[], [], ["a", "b"]]);
 });
 
 it("refuses a wrong width, a wrong count, NaN and zeros before anything changes", async () => {

@@ -1,4 +1,5 @@
 import { csvLine, keywordsCell, textsCell } from "../../../files/tables/write-cells.ts";
+import { pictureReader } from "../../show.ts";
 import type { Format } from "./format.ts";
 import { recordOf } from "./record.ts";
 
@@ -16,8 +17,9 @@ export const csv: Format = {
       "rejected_keywords",
       "categories",
     ]);
+    const pictureOf = pictureReader(catalog);
     for (const file of files) {
-      const { lists, captions, title, categories } = recordOf(catalog, file);
+      const { lists, captions, title, categories } = recordOf(pictureOf(file));
       const texts = [[file.path], title ? [title] : [], captions];
       yield csvLine([...texts.map(textsCell), ...Object.values(lists).map(keywordsCell), categories.join("; ")]);
     }

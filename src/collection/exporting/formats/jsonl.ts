@@ -1,12 +1,14 @@
 import { listIn } from "../../../files/tables/cells.ts";
 import { keywordItem } from "../../../files/tables/write-cells.ts";
+import { pictureReader } from "../../show.ts";
 import type { Format } from "./format.ts";
 import { recordOf } from "./record.ts";
 
 export const jsonl: Format = {
   *write(catalog, files) {
+    const pictureOf = pictureReader(catalog);
     for (const file of files) {
-      const { lists, captions, title, categories } = recordOf(catalog, file);
+      const { lists, captions, title, categories } = recordOf(pictureOf(file));
       const filled = Object.entries(lists).filter(([name, paths]) => name === "keywords" || paths.length > 0);
       const keywords = Object.fromEntries(filled.map(([name, paths]) => [name, paths.map(keywordItem)]));
       // A title that is itself a JSON list would be read as its item.

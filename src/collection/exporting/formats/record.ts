@@ -1,13 +1,10 @@
-import type { Catalog } from "../../../catalog/catalog.ts";
-import type { CatalogFile } from "../../../catalog/files.ts";
 import type { NamedKeyword } from "../../../catalog/keywords.ts";
-import { pictureOf } from "../../show.ts";
+import type { Picture } from "../../show.ts";
 
 const pathOf = ({ keyword, path }: NamedKeyword) => path ?? [keyword];
 
 /** All that `index --table` needs to restore a file. `keywords` has every origin; the other lists mark some. */
-export function recordOf(catalog: Catalog, file: CatalogFile) {
-  const { keywords, rejected, captions, title, categories = {} } = pictureOf(catalog, file);
+export function recordOf({ keywords, rejected, captions, title, categories = {} }: Picture) {
   const lists = {
     keywords: keywords.map(pathOf),
     acceptedKeywords: keywords.filter(({ origin }) => origin === "accepted").map(pathOf),
