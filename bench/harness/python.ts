@@ -20,6 +20,7 @@ export const PEER_ENVIRONMENT = {
   OPENBLAS_CORETYPE: undefined,
   OPENBLAS_L2_SIZE: undefined,
   ORT_DISABLE_TELEMETRY: "1",
+  OPENVINO_TELEMETRY_OPTOUT: "1",
 };
 
 export const peerScript = (name: string) => packageFile(`bench/peers/${name}.py`);

@@ -7,9 +7,10 @@ export function heading(text: string): void {
 
 /** Prints one figure, and whether it meets its target if it has one. */
 export function report(label: string, value: number, { unit = "", atLeast, atMost }: Target = {}): void {
-  const bounds = [atLeast !== undefined && `at least ${atLeast}`, atMost !== undefined && `at most ${atMost}`].filter(
-    Boolean,
-  );
+  const bounds = [
+    atLeast !== undefined && `at least ${shown(atLeast)}`,
+    atMost !== undefined && `at most ${atMost}`,
+  ].filter(Boolean);
   const met = value >= (atLeast ?? -Infinity) && value <= (atMost ?? Infinity);
   const verdict = bounds.length > 0 ? `${met ? "met" : "MISSED"}: ${bounds.join(", ")}` : "";
   console.log(`  ${label.padEnd(66)} ${`${shown(value)}${unit}`.padStart(12)}  ${verdict}`.trimEnd());

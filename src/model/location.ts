@@ -16,8 +16,8 @@ const JOINT_VERSION = 1;
 /** One way to run the picture tower. Vectors of different recipes are never compared with each other. */
 export interface Recipe {
   fingerprint: string;
-  /** The asset that says how tokens are thinned out. */
-  thinning?: string;
+  /** The asset that says how tokens are merged, if they are. */
+  merges?: string;
 }
 
 function fingerprintOf(...assets: string[]): string {
@@ -30,7 +30,8 @@ let recipes: Recipe[] | undefined;
 
 /** Oldest first. A released recipe never changes, since a catalog runs on it until it has been re-embedded. */
 export function pictureRecipes(): Recipe[] {
-  recipes ??= [{ fingerprint: fingerprintOf() }];
+  const merges = packageFile("assets/merges.json");
+  recipes ??= [{ fingerprint: fingerprintOf() }, { fingerprint: fingerprintOf(merges), merges }];
   return recipes;
 }
 

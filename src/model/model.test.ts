@@ -67,11 +67,11 @@ describe("against the vectors of transformers", () => {
     for (const [i, { vector }] of reference.texts.entries()) expect(dot(vectors[i], vector)).toBeGreaterThan(0.99);
   });
 
-  it("the int8 picture tower is close, and a vector doesn't depend on its batch", async () => {
+  it("the int8 picture tower with merged tokens is close, and a vector doesn't depend on its batch", async () => {
     const tower = await loadTower(location, "picture", 1);
     const pixels = await Promise.all(reference.pictures.map(({ file }) => pixelsOf(file)));
     const together = await encode(tower, pictureInput(Buffer.concat(pixels)));
-    for (const [i, { vector }] of reference.pictures.entries()) expect(dot(together[i], vector)).toBeGreaterThan(0.99);
+    for (const [i, { vector }] of reference.pictures.entries()) expect(dot(together[i], vector)).toBeGreaterThan(0.975);
     expect(dot((await encode(tower, pictureInput(pixels[1])))[0], together[1])).toBeCloseTo(1, 5);
   });
 });
