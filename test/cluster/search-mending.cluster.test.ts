@@ -94,6 +94,17 @@ describe("the catalog mends the cluster", () => {
     expect(await found()).toEqual(await expected());
   });
 
+  test("by a rebuild where shards are lost for good, once the cluster has room again", async () => {
+    const { name, cluster, update, found } = await started();
+    const allocate = (enable) =>
+      server.ask("PUT", "/_cluster/settings", { transient: { "cluster.routing.allocation.enable": enable } });
+    await server.ask("POST", `/${name}-data/_close`);
+    await cluster.keepOnly([]);
+    await allocate("none");
+    await expect(update().finally(() => allocate(null))).rejects.toThrow("has no node for a new index");
+    expect(await found()).toHaveLength(40);
+  });
+
   test("after answers were lost at any step of a round", async () => {
     let left = Infinity;
     const { add, update, found, expected, indexName, name } = await started(

@@ -39,7 +39,7 @@ export interface Refusal {
   caused_by?: Refusal;
 }
 
-const CHECK_HEALTH = "check its health, and try again";
+const CHECK_HEALTH = "check its health, and if shards are lost for good, run kith sync --rebuild";
 
 export const partialAnswer = (settings: SearchClusterSettings, cause: string, kind: Kind = "passing") =>
   new ClusterFault(kind, settings, `gave only part of an answer (${cause})`, CHECK_HEALTH);

@@ -1,5 +1,5 @@
 import type { Position } from "../../catalog/change-log.ts";
-import { isFault, notOpenSearch, type Refusal, refusal } from "./faults.ts";
+import { ClusterFault, isFault, notOpenSearch, type Refusal, refusal } from "./faults.ts";
 import type { Link } from "./link.ts";
 
 /**
@@ -107,7 +107,12 @@ export class ShardedIndex {
       const answer = await this.#link.ask<{ shards: { shard: number }[][] }>((client) =>
         client.searchShards({ index, routing }),
       );
-      routes.set(answer.shards[0][0].shard, routing);
+      const [[copy]] = answer.shards;
+      if (!copy) {
+        const step = "check its free disk space and its allocation settings";
+        throw new ClusterFault("refused", this.#link.settings, "has no node for a new index", step);
+      }
+      routes.set(copy.shard, routing);
     }
     const layout = { routes: [...routes.values()], born };
     await this.#link.ask((client) => client.indices.putMapping({ index, body: { _meta: layout } }));
