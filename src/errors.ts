@@ -50,7 +50,8 @@ export function reasonOf(error: unknown): string {
 /** Puts failures of the disk and of SQLite, which can strike anywhere, into a sentence with the next step. */
 export function explained(error: unknown): unknown {
   if (error instanceof KithError || !(error instanceof Error)) return error;
-  const { code = "", path } = error as NodeJS.ErrnoException;
+  // Of a rename's two paths, the user knows the second.
+  const { code = "", path: from, dest: path = from, syscall } = error as NodeJS.ErrnoException & { dest?: string };
   const explain = (kind: ErrorCode, problem: string, step: string) =>
     new KithError(kind, problem, step, { cause: error });
   if (/^(ENOSPC|EDQUOT|EFBIG|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/.test(code)) {
@@ -58,6 +59,17 @@ export function explained(error: unknown): unknown {
       "disk",
       "The disk is full",
       "free some space and run the command again, since finished work is kept",
+    );
+  }
+  // This is how Windows refuses to touch a file that is open, as a table in Excel is.
+  if (code === "EBUSY" || (code === "EPERM" && syscall === "rename" && process.platform === "win32")) {
+    return explain("busy", `Another program has ${path} open`, "close it there, and try again");
+  }
+  if (/^(EIO|ESTALE|SQLITE_IOERR.*)$/.test(code)) {
+    return explain(
+      "disk",
+      `The drive${path ? ` of ${path}` : ""} failed or went away`,
+      "check it, and run the command again",
     );
   }
   if (/^(EACCES|EPERM|EROFS|SQLITE_READONLY.*|SQLITE_CANTOPEN)$/.test(code)) {
