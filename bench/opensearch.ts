@@ -137,7 +137,12 @@ async function onBlended(): Promise<void> {
   await compare("captions", captions, { limit: 10 });
   await compare("words", words, { limit: 10 });
   await compare("captions, in a twentieth of the pictures", captions, { limit: 10, filter: { before: size / 20 } });
-  await compare("pictures, as suggestions ask", pictures, { limit: 208, centre, filter: { teaches: true } }, 208);
+  await compare(
+    "pictures, as suggestions ask",
+    pictures,
+    { limit: 208, centre, filter: { teaches: true }, rough: true },
+    208,
+  );
   await servers.nodes[0].server.stop();
   await compare("captions, with a node killed", captions, { limit: 10 });
   cluster.close();

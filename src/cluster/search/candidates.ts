@@ -1,3 +1,4 @@
+import { readTotals } from "../../catalog/counts.ts";
 import { filterClauses, sendable } from "./documents.ts";
 import { partialAnswer, type Refusal, refusal } from "./faults.ts";
 import type { Mirror } from "./mirror.ts";
@@ -5,8 +6,6 @@ import { isOwnClaim } from "./ownership.ts";
 
 /** OpenSearch's limit on `k`, and on the hits of one answer. */
 const WINDOW = 10_000;
-/** The fewest nodes of a graph that a search keeps in view. Texts lie far from all pictures, and need many. */
-const BREADTH = 400;
 /** One request has at most this many queries, and asks for about this many hits in all. */
 const QUERIES_AT_ONCE = 32;
 const HITS_AT_ONCE = 40_000;
@@ -25,17 +24,27 @@ interface Answer {
 const WANTED = ["status", "error", "timed_out", "terminated_early", "_shards", "hits.hits.sort", "aggregations"];
 const IS_MARK = { exists: { field: "mark.claim" } };
 
+/**
+ * How many nodes of a shard's graphs a search keeps in view. Texts lie far from all pictures, and need many: to find
+ * 99% of the ten best, about 400 in a graph of 30,000 pictures and 1,500 in one of 120,000.
+ */
+function breadthFor(pictures: number, rough = false): number {
+  return Math.round(Math.max(400, (rough ? 400 : 1_500) * (pictures / 120_000) ** 0.75));
+}
+
 /** Asks a space's index for the pictures whose int8 vectors point most nearly in a direction. */
 export class Candidates {
   readonly #mirror: Mirror;
   readonly #revision: number;
   readonly #clauses: object[];
+  readonly #breadth: number;
 
   /** Every shard that answers must have had all changes up to `revision`. */
-  constructor(mirror: Mirror, revision: number, filter: Parameters<typeof filterClauses>[0]) {
+  constructor(mirror: Mirror, revision: number, filter: Parameters<typeof filterClauses>[0], rough?: boolean) {
     this.#mirror = mirror;
     this.#revision = revision;
     this.#clauses = filterClauses(filter);
+    this.#breadth = breadthFor(readTotals(mirror.catalog).pictures / mirror.shards, rough);
   }
 
   /** For each direction, `count` pictures, or else all that pass the filter. */
@@ -61,7 +70,7 @@ export class Candidates {
 
   #walk(vector: number[], count: number) {
     const filter = this.#clauses.length > 0 ? { bool: { filter: this.#clauses } } : undefined;
-    const knn = { vector, k: count, filter, method_parameters: { ef_search: Math.max(count, BREADTH) } };
+    const knn = { vector, k: count, filter, method_parameters: { ef_search: Math.max(count, this.#breadth) } };
     return { query: { knn: { vector: knn } }, size: count };
   }
 

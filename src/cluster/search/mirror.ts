@@ -30,6 +30,8 @@ export class Mirror {
   readonly link: Link;
   readonly space: Space;
   readonly width: number;
+  /** As the last round found them. */
+  shards = FEWEST_SHARDS;
 
   constructor(catalog: Catalog, link: Link, space: Space, width: number) {
     this.catalog = catalog;
@@ -88,6 +90,7 @@ export class Mirror {
     const { catalog, space } = this;
     let state = await this.#open();
     const { index } = this;
+    this.shards = state.marks.length;
     const whole = Math.min(...state.marks.map((mark) => mark.whole));
     if (whole >= wanted) return { whole, pictures: 0 };
 

@@ -99,7 +99,7 @@ export class RemoteIndex implements VectorIndex {
   async #rank(queries: readonly Float32Array[], options: NeighbourOptions, revision: number): Promise<Neighbour[][]> {
     const { limit, threshold, filter = {} } = options;
     const { sent, sift } = splitFilter(this.#mirror.catalog, filter);
-    const candidates = new Candidates(this.#mirror, revision, sent);
+    const candidates = new Candidates(this.#mirror, revision, sent, options.rough);
     const answers = queries.map((): Neighbour[] => []);
     let open = limit >= 1 ? [...queries.keys()] : [];
     for (let length = threshold === undefined ? limit : Math.min(limit, FIRST_LENGTH); open.length > 0; length *= 4) {
