@@ -1,5 +1,5 @@
 import { type Attributes, Graph, type Value } from "../network/graph.ts";
-import { HEADS, PICTURE_TOKENS, WIDTH } from "../shape.ts";
+import { HEADS, WIDTH } from "../shape.ts";
 
 const HEAD_WIDTH = WIDTH / HEADS;
 
@@ -11,12 +11,6 @@ export class GpuGraph extends Graph {
   override op(op: string, inputs: Value[], attributes: Attributes = {}): Value {
     if (op === FUSED_ATTENTION) return this.#attention(inputs);
     return op === FUSED_PRODUCT ? this.#product(inputs, attributes) : super.op(op, inputs, attributes);
-  }
-
-  /** WebGPU has no cast from int64, so a token's index is looked up. */
-  override toFloat(value: Value): Value {
-    if (!this.nodes.some(({ op, outputs }) => op === "ArgMin" && outputs[0] === value)) return super.toFloat(value);
-    return this.op("Gather", [this.constant(Float32Array.from({ length: PICTURE_TOKENS }, (_, i) => i)), value]);
   }
 
   /** Both operands are [batch, rows, columns]. */

@@ -77,7 +77,7 @@ describe("the real tower", () => {
     expect(status, `${stderr}`).toBe(0);
   });
 
-  it("gives the processor's vector through WebGPU", { timeout: 900_000 }, async () => {
+  it("gives the processor's vector through WebGPU", async () => {
     const gpu = await Gpu.open(true);
     await gpu.load(shared, recipe);
     expect(dot((await gpu.embed([cat])).vectors[0], onProcessor.cat)).toBeGreaterThan(0.98);

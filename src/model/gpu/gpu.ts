@@ -5,7 +5,7 @@ import { type Build, graphFile, type ModelLocation } from "../location.ts";
 import { TowerBuilder } from "../prepare.ts";
 import type { GpuApi } from "./gpu-process.ts";
 
-/** The least mean cosine to the processor's 8-bit vectors. Unrelated pictures reach about 0.7. */
+/** The least mean cosine to the processor's vectors. Rounding alone leaves 0.98 to 0.999 on photos, and 0.97 on blanks. */
 const AGREEMENT = 0.95;
 /** A call counts as hung after this many milliseconds, or after this many times its slowest pace so far. */
 const HUNG = { after: 60_000, times: 10 };
