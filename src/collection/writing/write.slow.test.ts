@@ -1,11 +1,12 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, rmSync, watch, writeFileSync } from "node:fs";
+import { readFileSync, watch, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { jpegWith, library, subject, unique } from "../../../test/deciding.ts";
 import { exiv2OtherTags, exiv2Values } from "../../../test/exiv2.ts";
 import { contentsOf } from "../../../test/library.ts";
+import { canMount, smallDrive, startKith } from "../../../test/mishaps.ts";
 import { exiftool } from "../../../test/pictures.ts";
 import { workspace } from "../../../test/workspace.ts";
 import { openPicture } from "../../files/picture.ts";
@@ -16,7 +17,6 @@ import { Context } from "../context.ts";
 import { job as undoJob } from "./undo-job.ts";
 import { job as writeJob } from "./write-job.ts";
 
-const KITH = [process.execPath, packageFile("dist/cli/main.js")];
 const WORDS = ["Cão", "鷺", "цапля", "بلشون", "बगुला", "🦢", "007", "-all=", '$(x) <&"> #%d'];
 
 describe("as Exiv2 reads it", () => {
@@ -88,9 +88,8 @@ describe("a write that is cut short", () => {
     /** Starts the command, and says when it has made or removed its first file. */
     const start = (command: string) => {
       const watcher = watch(at());
-      const child = spawn(KITH[0], [KITH[1], command, "--catalog", catalog], { detached: true, stdio: "ignore" });
-      const ended = once(child, "exit").finally(() => watcher.close());
-      const kill = () => child.exitCode === null && process.kill(-(child.pid as number), "SIGKILL");
+      const { ended, kill } = startKith(catalog, [command]);
+      ended.then(() => watcher.close());
       return { ended, kill, writing: Promise.race([once(watcher, "change"), ended]) };
     };
 
@@ -131,47 +130,26 @@ describe("a write that is cut short", () => {
     expect(torn).toBeGreaterThan(20);
   });
 
-  const canMount = spawnSync("unshare", ["-rm", "mount", "-t", "tmpfs", "none", "/tmp"]).status === 0;
-
   it.runIf(canMount).each(["pictures", "catalog"])("loses nothing when the disk of the %s fills", async (full) => {
-    const { path, write } = workspace();
+    const { path, write, catalog } = workspace();
     for (const folder of ["pictures", "catalog"]) write(`${folder}/.keep`, "");
-    // A small drive that only this process and those that join it can see.
-    const script = 'mount -t tmpfs -o size=8m none "$0" && echo && exec cat';
-    const holder = spawn("unshare", ["-rm", "sh", "-c", script, path(full)]);
-    onTestFinished(() => void holder.stdin.end());
-    await once(holder.stdout, "data");
-    const seen = (name: string) => `/proc/${holder.pid}/root${path(name)}`;
-    const enter = [
-      "-t",
-      String(holder.pid),
-      "-U",
-      "-m",
-      "--preserve-credentials",
-      ...KITH,
-      "--catalog",
-      path("catalog"),
-    ];
-    const kith = (...args: string[]) => spawnSync("nsenter", [...enter, ...args], { encoding: "utf8" });
+    const drive = await smallDrive(path(full), 8);
+    const seen = (name: string) => drive.seen(path(name));
+    const kith = (...args: string[]) => startKith(catalog, args, drive.launcher).ended;
 
     for (let index = 0; index < 12; index++) writeFileSync(seen(`pictures/${index}.jpg`), await jpegWith("old"));
     writeFileSync(seen("pictures/0.xmp"), subject("old"));
-    kith("index", path("pictures"));
-    kith("accept", path("pictures"), "--keyword", "heron");
+    await kith("index", path("pictures"));
+    await kith("accept", path("pictures"), "--keyword", "heron");
     const old = contentsOf(seen("pictures"));
     const states = [];
     for (const free of full === "pictures" ? [0, 12, 12] : [0, 40, 80]) {
-      const inside = spawnSync("nsenter", [...enter.slice(0, 5), "df", "--output=avail", "-k", path(full)], {
-        encoding: "utf8",
-      });
-      writeFileSync(seen(`${full}/filler`), Buffer.alloc(1024 * (Number(inside.stdout.split("\n")[1]) - free)));
-      const { status, stderr } = kith("write", "--embed");
-      rmSync(seen(`${full}/filler`));
+      const { status, stderr } = await drive.withFree(free, () => kith("write", "--embed"));
       if (free === 0) expect([status, stderr]).toEqual([1, expect.stringContaining("The disk is full")]);
       states.push(contentsOf(seen("pictures")));
     }
 
-    expect(JSON.parse(kith("write", "--embed", "--json").stdout)).toMatchObject({ skipped: [], unwritten: 0 });
+    expect(JSON.parse((await kith("write", "--embed", "--json")).stdout)).toMatchObject({ skipped: [], unwritten: 0 });
     const fresh = contentsOf(seen("pictures"));
     expect(Object.keys(fresh)).toEqual(Object.keys(old));
     for (const state of states) for (const name in old) expect([old[name], fresh[name]]).toContain(state[name]);
