@@ -39,11 +39,16 @@ type Row = Record<
 > &
   Record<"name" | "synonyms", string>;
 
+/** As one text, which takes a third of the time that the driver needs to make these objects. */
+const ALL_ROWS = `SELECT json_group_array(json_object('id', id, 'parent', parent, 'name', name, 'listed', listed,
+  'private', private, 'never_suggest', never_suggest, 'synonyms', synonyms, 'exports_parents', exports_parents,
+  'exports_synonyms', exports_synonyms) ORDER BY id) FROM keywords`;
+
 /** Every row with its path, those of keywords that were renamed or merged away included. */
 export function keywordRows(catalog: Catalog): (Row & { path: KeywordPath })[] {
   const paths = new Map<number, KeywordPath>();
   // A parent is always older than its children.
-  return catalog.all<Row>("SELECT * FROM keywords ORDER BY id").map((row) => {
+  return (JSON.parse(catalog.value(ALL_ROWS) as string) as Row[]).map((row) => {
     const path = [...(paths.get(row.parent) ?? []), row.name];
     paths.set(row.id, path);
     return Object.assign(row, { path });

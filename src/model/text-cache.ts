@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type Database from "better-sqlite3";
 import type { OnProgress } from "../progress.ts";
 import { normalised, quantised } from "../vectors/vector.ts";
@@ -19,15 +19,17 @@ export class TextCache {
   }
 
   /** Unit vectors, the same whether or not they were in the cache. */
-  async embed(texts: readonly string[], onProgress?: OnProgress, stage = "Reading words"): Promise<Float32Array[]> {
+  async embed(texts: readonly string[], onProgress?: OnProgress, stage?: string): Promise<Float32Array[]> {
+    return (await this.bytes(texts, onProgress, stage)).map(normalised);
+  }
+
+  /** Their directions, as they are stored. */
+  async bytes(texts: readonly string[], onProgress?: OnProgress, stage = "Reading words"): Promise<Int8Array[]> {
     const select = this.#database.prepare("SELECT data FROM text_vectors WHERE hash = ?").pluck();
     const insert = this.#database.prepare("INSERT OR IGNORE INTO text_vectors VALUES (?, ?)");
-    const hashOf = (text: string) =>
-      createHash("sha256")
-        .update(jointFingerprint() + text)
-        .digest()
-        .subarray(0, 16);
-    const stored = new Map(texts.map((text) => [text, select.get(hashOf(text)) as ArrayLike<number> | undefined]));
+    const hashOf = (text: string) => hash("sha256", jointFingerprint() + text, "buffer").subarray(0, 16);
+    const read = () => new Map(texts.map((text) => [text, select.get(hashOf(text)) as Buffer | Int8Array | undefined]));
+    const stored = this.#database.transaction(read)();
     const unknown = [...stored.keys()].filter((text) => !stored.get(text));
     for (let done = 0; done < unknown.length; done += BATCH) {
       onProgress?.({ stage, done, total: unknown.length, unit: "texts" });
@@ -41,6 +43,9 @@ export class TextCache {
       });
       store.immediate();
     }
-    return texts.map((text) => normalised(new Int8Array(stored.get(text) as ArrayLike<number>)));
+    return texts.map((text) => {
+      const { buffer, byteOffset, length } = stored.get(text) as Int8Array;
+      return new Int8Array(buffer, byteOffset, length);
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { readTotals } from "../../catalog/counts.ts";
 import { filesOf } from "../../catalog/files.ts";
 import { describePicture } from "../../catalog/refresh.ts";
 import { type Frame, framesOf, isGiven, sampleTeachers } from "../../catalog/teaching.ts";
@@ -12,7 +13,8 @@ import { CatalogShoots, type FolderShoot } from "./shoots.ts";
 
 /** Pictures looked at to tell the collection's typical number of keywords. */
 const TYPICAL_SAMPLE = 500;
-const CACHED_EXAMPLES = 50_000;
+/** Examples that are remembered: all, or so few that they are soon freed, since then they seldom come up again. */
+const CACHED = { all: 100_000, few: 2_000 };
 
 interface ArchiveOptions {
   /** Whether a keyword may be learned from. */
@@ -34,12 +36,14 @@ export class CatalogArchive implements WholeArchive {
   readonly #options: ArchiveOptions;
   readonly #shoots: CatalogShoots;
   readonly #examples = new Map<number, Example | undefined>();
+  readonly #room: number;
   readonly #teachers = new WeakMap<FolderShoot, Labels[]>();
 
   constructor(context: Context, options: ArchiveOptions) {
     this.#context = context;
     this.#options = options;
     this.#shoots = new CatalogShoots(context.catalog);
+    this.#room = readTotals(context.catalog).teachers < CACHED.all ? CACHED.all : CACHED.few;
     this.typical = options.typical ?? this.#measureTypical();
   }
 
@@ -52,7 +56,7 @@ export class CatalogArchive implements WholeArchive {
   examples(ids: readonly number[]): Example[] {
     const { catalog, original } = this.#context;
     const { tuned } = this.#options;
-    if (this.#examples.size >= CACHED_EXAMPLES) this.#examples.clear();
+    if (this.#examples.size >= this.#room) this.#examples.clear();
     const unread = ids.filter((id) => !this.#examples.has(id));
     for (const id of unread) this.#examples.set(id, undefined);
     for (const frame of unread.length > 0 ? framesOf(catalog, unread, tuned ? [original, tuned] : [original]) : []) {

@@ -1,23 +1,23 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
-import type { NamedKeyword } from "../../catalog/keywords.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { countFilesUnder, readTotals } from "../../catalog/counts.ts";
+import { fileAt } from "../../catalog/files.ts";
+import { knownPaths } from "../../catalog/known-path.ts";
 import { fileToShow } from "../../catalog/pictures.ts";
 import type { Skipped } from "../../catalog/roots.ts";
 import { framesOf } from "../../catalog/teaching.ts";
 import type { Space } from "../../catalog/vectors.ts";
 import { KithError } from "../../errors.ts";
-import { shortlist } from "../../keywords/shortlist.ts";
-import { rankKeywords } from "../../keywords/suggest.ts";
-import { voteKeywords } from "../../keywords/vote.ts";
 import type { Context } from "../context.ts";
 import { callbackOption, checked, jobOptions, pathOption } from "../options.ts";
 import { readSubjects, type Subject, storedSubject } from "../reading/subjects.ts";
 import { adoptedSpace, votingSpace } from "../spaces.ts";
+import type { Suggestions } from "./answers.ts";
 import type { CatalogArchive } from "./catalog-archive.ts";
 import { type Knowledge, knowledgeOf } from "./knowledge.ts";
-import { type Reasons, reasonsFor, rounded } from "./reasons.ts";
 import { pictureOfSubject } from "./standing.ts";
-import { namedWord } from "./words.ts";
+import { Suggesters } from "./suggesters.ts";
 
 export const suggestOptions = z.strictObject({
   /** Pictures or folders, in the catalog or not. By default, all pictures that still need keywords. */
@@ -37,64 +37,44 @@ export const suggestOptions = z.strictObject({
 
 export type SuggestOptions = z.input<typeof suggestOptions>;
 
-export type { Reasons };
-
-export interface Suggestion extends NamedKeyword {
-  /** The chance that the owner would use it. */
-  confidence: number;
-  why?: Reasons;
-}
-
-export interface Suggestions {
-  file: string;
-  /** Surest first. */
-  suggestions: Suggestion[];
-}
+export type { Suggestion, Suggestions } from "./answers.ts";
+export type { Reasons } from "./reasons.ts";
 
 const BATCH = 64;
-/** Candidates beyond the limit, since some turn out to be spellings of others. */
-const SPARE = 8;
 
 export async function* suggest(context: Context, given?: SuggestOptions): AsyncGenerator<Suggestions> {
-  const options = checked(suggestOptions, given);
-  const { paths, limit, minConfidence, why, method, onSkipped, onProgress, signal } = options;
+  const { paths, onSkipped, onProgress, signal, ...wishes } = checked(suggestOptions, given);
   const { catalog } = context;
-  const tuned = method === "vote" ? votingSpace(context) : adoptedSpace(context);
+  const tuned = wishes.method === "vote" ? votingSpace(context) : adoptedSpace(context);
   const spaces = tuned ? [context.original, tuned] : [context.original];
   const know = () => knowledgeOf(context, tuned, onProgress);
-  const batches = paths ? readSubjects(context, paths, spaces) : unfinished(context, spaces, know);
-  for await (const batch of batches) {
-    await breathe();
-    if (signal?.aborted) throw new KithError("cancelled", "Stopped");
-    const { archive, vocabulary, lesson } = await know();
-    const asked = batch.flatMap((subject) => {
-      if (!("reason" in subject) && subject.vectors.every(Boolean))
-        return pictureOfSubject(catalog, subject, (id) => vocabulary.has(id));
-      const unread = { file: subject.file, reason: "It is offline, and the current model hasn't read it." };
-      onSkipped?.("reason" in subject ? subject : unread);
-      return [];
-    });
-    const inquiries = asked.map(({ picture, has, rejected }) => ({
-      picture,
-      depth: limit + SPARE + has.length + rejected.length,
-    }));
-    const ranked = await (method === "vote"
-      ? voteKeywords(
-          archive,
-          asked.map(({ picture }) => picture),
-        )
-      : rankKeywords(archive, vocabulary, lesson, inquiries));
-    for (const [at, { file, has, rejected }] of asked.entries()) {
-      const suggestions = shortlist(ranked[at], vocabulary, { limit, minConfidence, has, rejected }).map(
-        (candidate) => ({
-          ...namedWord(vocabulary, candidate.keyword),
-          confidence: rounded(candidate.confidence),
-          ...(why && { why: reasonsFor(catalog, candidate) }),
-        }),
-      );
-      yield { file, suggestions };
+  const suggesters = new Suggesters(context, { ...wishes, tuned }, expectedCount(catalog, paths));
+  try {
+    for await (const batch of paths ? readSubjects(context, paths, spaces) : unfinished(context, spaces, know)) {
+      await breathe();
+      if (signal?.aborted) throw new KithError("cancelled", "Stopped");
+      const { vocabulary } = await know();
+      const asked = batch.flatMap((subject) => {
+        if (!("reason" in subject) && subject.vectors.every(Boolean))
+          return pictureOfSubject(catalog, subject, (id) => vocabulary.has(id));
+        const unread = { file: subject.file, reason: "It is offline, and the current model hasn't read it." };
+        onSkipped?.("reason" in subject ? subject : unread);
+        return [];
+      });
+      yield* await suggesters.add(asked);
     }
+    yield* await suggesters.rest();
+  } finally {
+    await suggesters.stop();
   }
+}
+
+/** About how many pictures of the catalog will be asked about. Reading any others takes far longer than suggesting. */
+function expectedCount(catalog: Catalog, paths?: string[]): number {
+  const { pictures, keyworded } = readTotals(catalog);
+  if (!paths) return pictures - keyworded;
+  const under = (path: string) => countFilesUnder(catalog, path) || Number(Boolean(fileAt(catalog, path)));
+  return knownPaths(catalog, paths).reduce((sum, path) => sum + under(path), 0);
 }
 
 /** The pictures that still need keywords, folder by folder and by name. */

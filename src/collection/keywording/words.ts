@@ -80,8 +80,7 @@ export async function embedWords(
   const vectors = embedded.get(context) ?? new Map<string, Int8Array>();
   embedded.set(context, vectors);
   const texts = own.map(({ text }) => text).filter((text) => !vectors.has(text));
-  for (const [at, vector] of (await context.texts.embed(texts, onProgress)).entries())
-    vectors.set(texts[at], quantised(vector));
+  for (const [at, vector] of (await context.texts.bytes(texts, onProgress)).entries()) vectors.set(texts[at], vector);
   return new Vocabulary([
     ...own.map(({ text, ...word }) => ({ ...word, vector: vectors.get(text) as Int8Array })),
     ...builtIn,
