@@ -17,14 +17,11 @@ export function picturesAsShot(catalog: Catalog, space: Space): number[] {
 }
 
 export function frameOf(catalog: Catalog, picture: number, space: Space) {
-  type Row = { data: Buffer; look: Buffer | null; pixels: number; bytes: number };
-  const { data, look, pixels, bytes, takenAt, camera } = catalog.get(
-    `SELECT vectors.data, signatures.data AS look, ifnull(width * height, 0) AS pixels,
-       CAST(stamp AS INTEGER) AS bytes, taken_at AS takenAt, camera
-     ${EMBEDDED} JOIN files ON files.id = file JOIN contents ON contents.id = pictures.content
-     LEFT JOIN signatures ON signatures.content = pictures.content WHERE pictures.id = ?`,
-    ...[space.id, picture],
-  ) as Row & { takenAt: number | null; camera: string | null };
+  const sql = `SELECT vectors.data, signatures.data, ifnull(width * height, 0), CAST(stamp AS INTEGER), taken_at, camera
+    ${EMBEDDED} JOIN files ON files.id = file JOIN contents ON contents.id = pictures.content
+    LEFT JOIN signatures ON signatures.content = pictures.content WHERE pictures.id = ?`;
+  type Row = [Buffer, Buffer | null, number, number, number | null, string | null];
+  const [data, look, pixels, bytes, takenAt, camera] = catalog.statement(sql).raw().get(space.id, picture) as Row;
   return { vector: storedVector(data), signature: look ?? undefined, pixels, bytes, takenAt, camera };
 }
 

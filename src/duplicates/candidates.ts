@@ -51,24 +51,35 @@ function putSigns(bytes: Uint8Array, values: Float32Array): void {
 }
 
 /** Gives a vector's difference from the usual one, each part in units of its usual size. */
-function standardiser(some: Int8Array[]): (vector: Int8Array) => Float32Array {
+function standardiser(some: Int8Array[]) {
   const units = some.map(normalised);
   // Among a handful of pictures the mean is no usual picture, and copies would point away from each other.
   const trust = units.length / (units.length + 20);
   const mean = meanOf(units).map((part) => part * trust);
   const squares = meanOf(units.map((unit) => unit.map((part, i) => (part - mean[i]) ** 2)));
   const scales = squares.map((square) => 1 / Math.sqrt(square + 1e-4));
-  return (vector) => {
+  const standardised = (vector: Int8Array) => {
     const unit = normalised(vector);
     for (let i = 0; i < unit.length; i++) unit[i] = (unit[i] - mean[i]) * scales[i];
     return unit;
   };
+  return { standardised, variance: squares.reduce((sum, square) => sum + square) };
 }
 
-/** For each of `count` pictures, a few others that may be copies of it, the likeliest first. */
+/** The most bits in which two vectors with this cosine differ, with room for those that lie close to the mean. */
+function bitsApart(cosine: number, variance: number): number {
+  const angle = Math.acos(Math.max(-1, 1 - (1 - cosine) / variance));
+  return Math.min(FURTHEST, Math.ceil((1.5 * 8 * CODE.vector * angle) / Math.PI) + 20);
+}
+
+/**
+ * For each of `count` pictures, a few others that may be copies of it, the likeliest first. For a picture without a
+ * signature, those are only wanted from a cosine of `sure` up.
+ */
 export function findCandidates(
   count: number,
   looksOf: (row: number) => Looks,
+  sure: number,
   onStep: (share: number) => void = () => {},
 ): (row: number) => number[] {
   const random = seededRandom(1);
@@ -79,12 +90,15 @@ export function findCandidates(
   });
   const { codes, order, nearest } = arrays;
   const spaced = Array.from({ length: Math.min(count, 2_000) }, (_, i) => Math.floor(i * Math.max(1, count / 2_000)));
-  const standardised = standardiser(spaced.map((row) => looksOf(row).vector));
+  const { standardised, variance } = standardiser(spaced.map((row) => looksOf(row).vector));
   const width = CODE.vector * 8;
   const parts = [0, 1].flatMap(() => shuffle([...Array(width).keys()], random));
   const letters = new Uint8Array(LETTERS * count);
+  const furthest = new Uint16Array(count).fill(bitsApart(sure, variance));
   for (let row = 0; row < count; row++) {
     const { vector, signature } = looksOf(row);
+    if (signature) furthest[row] = FURTHEST;
+    nearest.fill(furthest[row], row * KEPT * 2, (row + 1) * KEPT * 2);
     const values = standardised(vector);
     const code = codes.subarray(row * CODE.whole, (row + 1) * CODE.whole);
     putSigns(code.subarray(0, CODE.vector), values);
@@ -101,7 +115,6 @@ export function findCandidates(
     if (row % 1_000 === 0) onStep(row / count / 2);
   }
 
-  nearest.fill(FURTHEST);
   const rounds = ROUNDS.vector + ROUNDS.signature;
   for (let round = 0; round < rounds; round++) {
     const chosen = shuffle(sample([...Array(LETTERS).keys()], 5, random), random);
@@ -118,6 +131,6 @@ export function findCandidates(
   }
   return (row) => {
     const list = nearest.subarray(row * KEPT * 2, (row + 1) * KEPT * 2);
-    return [...list].filter((_, at) => at % 2 === 1 && list[at - 1] < FURTHEST);
+    return [...list].filter((_, at) => at % 2 === 1 && list[at - 1] < furthest[row]);
   };
 }

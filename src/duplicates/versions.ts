@@ -54,16 +54,18 @@ function addLinks(links: Links, count: number, rowAt: (at: number) => number, fr
   const candidatesOf = findCandidates(
     count,
     (at) => frameAt(rowAt(at)),
+    LEAST.sure,
     (share) => onStep?.(share / 3),
   );
   for (let at = 0; at < count; at++) {
     const row = rowAt(at);
-    const frame = frameAt(row);
+    let frame: Frame | undefined;
     let failures = 0;
     for (const candidate of candidatesOf(at)) {
       const other = rowAt(candidate);
       if (links.get(row)?.includes(other)) continue;
       const tried = candidate < at && candidatesOf(candidate).slice(0, FAILURES).includes(at);
+      frame ??= frameAt(row);
       if (!tried && areVersions(frame, frameAt(other))) {
         for (const [from, to] of [
           [row, other],

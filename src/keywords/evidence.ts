@@ -47,7 +47,7 @@ export interface Evidence {
 
 /** For each picture, the keywords worth considering and what speaks for each, at a cost that is bounded by picture. */
 export async function gatherEvidence(sources: Sources, inquiries: readonly Inquiry[]): Promise<Evidence[]> {
-  const found = await findNeighbours(sources.archive, inquiries, sources.profile.neighbourCentre.mean);
+  const found = await findNeighbours(sources.archive, inquiries, sources.profile);
   const scores = sources.vocabulary.texts.scores(inquiries.map(({ picture }) => normalised(picture.vector)));
   return Array.from(scores, (textScores, at) => evidenceFor(sources, inquiries[at], found[at], textScores));
 }
