@@ -23,6 +23,8 @@ for (const size of sizes.length > 0 ? sizes : [1_000, 100_000, 1_000_000]) {
   const catalog = scratchFolder();
   cpSync(cached, catalog, { recursive: true });
   const collection = await Collection.open({ catalog });
+  // A cached catalog may be from an earlier model.
+  await collection.index();
   const server = await startServer(catalog);
 
   const library = async ({ verb, options }: Pick<Call, "verb" | "options">) => {

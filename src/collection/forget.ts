@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { readTotals } from "../catalog/counts.ts";
 import { edit } from "../catalog/edit.ts";
-import { filesWhere } from "../catalog/files.ts";
+import { filesWhere, sourcesOf } from "../catalog/files.ts";
 import { knownPaths } from "../catalog/known-path.ts";
 import { folderKey, isUnder, UNDER, underBounds } from "../catalog/paths.ts";
 import { dropPreviews } from "../catalog/previews.ts";
@@ -40,13 +40,14 @@ export async function job(context: Context, path: string, onProgress: OnProgress
   if (folders.length === 0 && !roots.some((root) => isUnder(root, path))) {
     throw new KithError("not-found", `The catalog has nothing under ${path}`, "see its folders with: kith status");
   }
-  // What tables said goes with the files, so they have to be read again if the files come back.
-  catalog.run("UPDATE tables SET stamp = NULL");
   let files = 0;
   for (const folder of folders) {
     edit(catalog, (changes) => {
       const held = filesWhere(catalog, "folder = ?", folder);
       for (const file of held) changes.removeFile(file);
+      // What tables said goes with the files, so they have to be read again if the files come back.
+      for (const source of new Set(held.flatMap((file) => Object.keys(sourcesOf(file)))))
+        catalog.run("UPDATE tables SET stamp = NULL WHERE 'table:' || id = ?", source);
       dropUnusedVectors(
         catalog,
         held.map(({ content }) => content),

@@ -47,7 +47,8 @@ export interface Evidence {
 
 /** For each picture, the keywords worth considering and what speaks for each, at a cost that is bounded by picture. */
 export async function gatherEvidence(sources: Sources, inquiries: readonly Inquiry[]): Promise<Evidence[]> {
-  const found = await findNeighbours(sources.archive, inquiries, sources.profile);
+  const { neighbourCentre, examples } = sources.profile;
+  const found = await findNeighbours(sources.archive, inquiries, neighbourCentre.mean, examples);
   const scores = sources.vocabulary.texts.scores(inquiries.map(({ picture }) => normalised(picture.vector)));
   return Array.from(scores, (textScores, at) => evidenceFor(sources, inquiries[at], found[at], textScores));
 }

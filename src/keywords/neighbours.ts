@@ -2,7 +2,6 @@ import { addScaled, normalised } from "../vectors/vector.ts";
 import { type Archive, type Example, type Hidden, neighbourVector, type Picture } from "./archive.ts";
 import { haveSameKeywords, SAME_BURST } from "./bursts.ts";
 import { cosines } from "./cosines.ts";
-import type { Profile } from "./profile.ts";
 
 /**
  * How many fully keyworded neighbours are wanted, and how many of the others may join them. Then how far down the
@@ -30,11 +29,15 @@ export interface Neighbours {
   twins: Example[];
 }
 
-/** Each picture's nearest examples, by centred cosine. Bursts can't crowd the others out. */
+/**
+ * Each picture's nearest examples, by centred cosine. Bursts can't crowd the others out.
+ * `examples` is how many were learned from, which tells a large collection.
+ */
 export async function findNeighbours(
   archive: Archive,
   questions: readonly Question[],
-  { neighbourCentre: { mean: centre }, examples }: Profile,
+  centre: Float32Array,
+  examples = 0,
 ): Promise<Neighbours[]> {
   const wanted = examples < LARGE ? USUAL : FEWER;
   const found: Neighbours[] = [];
@@ -51,7 +54,12 @@ export async function findNeighbours(
   return found;
 }
 
-function choose(archive: Archive, { picture, hidden, isTwin }: Question, ranking: { id: number }[], wanted: typeof USUAL): Neighbours {
+function choose(
+  archive: Archive,
+  { picture, hidden, isTwin }: Question,
+  ranking: { id: number }[],
+  wanted: typeof USUAL,
+): Neighbours {
   const chosen: Neighbours = { complete: [], partial: [], twins: [] };
   const kept = new Map<number, Example[]>();
   const consider = (example: Example) => {
