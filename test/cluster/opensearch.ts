@@ -61,7 +61,7 @@ export const installOpenSearch = () => installed([`opensearch=${VERSION}`, "open
 interface ClusterOptions {
   nodes?: number;
   plugins?: (keyof typeof PLUGINS)[];
-  /** May add files to the folder of settings, which all nodes share, and returns settings to add. */
+  /** May add files to the folder of settings, of which each node gets a copy, and returns settings to add. */
   configure?(folder: string): object;
   /** The optimising compiler slows the start, and pays only in a benchmark. */
   optimised?: boolean;
@@ -108,14 +108,12 @@ export async function startOpenSearch(options: ClusterOptions = {}): Promise<Tes
     join(home, "config/log4j2.properties"),
     "appender.out.type=Console\nappender.out.name=out\nrootLogger.level=info\nrootLogger.appenderRef.out.ref=out\n",
   );
+  // Each node writes a keystore beside its settings.
+  for (const name of names) cpSync(join(home, "config"), join(home, name, "config"), { recursive: true });
   if (USER) {
-    for (const file of [
-      "",
-      ...readdirSync(join(home, "config"), { recursive: true }).map((name) => `config/${name}`),
-      "config",
-    ]) {
-      chownSync(join(home, file), USER.uid, USER.gid);
-    }
+    const inside = (name: string) =>
+      readdirSync(join(home, name), { recursive: true }).map((file) => `${name}/${file}`);
+    for (const file of ["", ...names, ...names.flatMap(inside)]) chownSync(join(home, file), USER.uid, USER.gid);
   }
 
   // The start script would run three more Java programs first, only to work out these arguments.
@@ -123,11 +121,7 @@ export async function startOpenSearch(options: ClusterOptions = {}): Promise<Tes
     ...["-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-Djava.locale.providers=SPI,CLDR", "-Dlog4j2.disable.jmx=true"],
     ...(optimised ? ["--add-modules=jdk.incubator.vector"] : ["-XX:TieredStopAtLevel=1"]),
     ...["-javaagent:agent/opensearch-agent.jar", "--enable-native-access=ALL-UNNAMED", `-Djava.io.tmpdir=${home}`],
-    ...[
-      `-Dopensearch.path.home=${home}`,
-      `-Dopensearch.path.conf=${home}/config`,
-      "-Dopensearch.distribution.type=tar",
-    ],
+    ...[`-Dopensearch.path.home=${home}`, "-Dopensearch.distribution.type=tar"],
     ...["-cp", `${home}/lib/*`, "org.opensearch.bootstrap.OpenSearch"],
   ];
   const nodes = names.map((name, n) => {
@@ -135,9 +129,13 @@ export async function startOpenSearch(options: ClusterOptions = {}): Promise<Tes
       "node.name": name,
       "http.port": ports[n].http,
       "transport.port": ports[n].transport,
-      "path.data": join(home, name),
+      "path.data": join(home, name, "data"),
     };
-    const args = [...flags, ...Object.entries(own).map(([key, value]) => `-E${key}=${value}`)];
+    const args = [
+      `-Dopensearch.path.conf=${home}/${name}/config`,
+      ...flags,
+      ...Object.entries(own).map(([key, value]) => `-E${key}=${value}`),
+    ];
     const url = `http://127.0.0.1:${ports[n].http}`;
     const server: Server = new Server(java, args, () => isListening(url), { cwd: home, ...USER });
     return { name, url, server };

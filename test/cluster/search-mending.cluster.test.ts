@@ -95,13 +95,15 @@ describe("the catalog mends the cluster", () => {
   });
 
   test("by a rebuild where shards are lost for good, once the cluster has room again", async () => {
-    const { name, cluster, update, found } = await started();
-    const allocate = (enable) =>
-      server.ask("PUT", "/_cluster/settings", { transient: { "cluster.routing.allocation.enable": enable } });
+    let isFull = false;
+    const { name, cluster, update, found } = await started(
+      await proxy((path, answer) => isFull && path.includes("_search_shards") && answer.shards.splice(0)),
+    );
     await server.ask("POST", `/${name}-data/_close`);
     await cluster.keepOnly([]);
-    await allocate("none");
-    await expect(update().finally(() => allocate(null))).rejects.toThrow("has no node for a new index");
+    isFull = true;
+    await expect(update()).rejects.toThrow("has no node for a new index");
+    isFull = false;
     expect(await found()).toHaveLength(40);
   });
 

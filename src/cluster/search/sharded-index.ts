@@ -40,6 +40,8 @@ interface Written extends Stamp {
 
 /** Waiting longer for a cluster that has no manager, or for a shard that has no copy, is left to `patiently`. */
 const SERVER_WAIT = "4s";
+/** A busy cluster takes a while to start new shards. */
+const CREATION_WAIT = "60s";
 
 /** One index in the cluster. Its name is an alias, so that a write can't make the index anew without its mapping. */
 export class ShardedIndex {
@@ -97,7 +99,7 @@ export class ShardedIndex {
       client.indices.create({
         index: this.#dataName,
         wait_for_active_shards: "all",
-        timeout: SERVER_WAIT,
+        timeout: CREATION_WAIT,
         body,
       } as never),
     );
@@ -107,7 +109,7 @@ export class ShardedIndex {
       const answer = await this.#link.ask<{ shards: { shard: number }[][] }>((client) =>
         client.searchShards({ index, routing }),
       );
-      const [[copy]] = answer.shards;
+      const [copy] = answer.shards.flat();
       if (!copy) {
         const step = "check its free disk space and its allocation settings";
         throw new ClusterFault("refused", this.#link.settings, "has no node for a new index", step);
