@@ -264,3 +264,9 @@ describe("damage", () => {
     await expect((await claiming(20_000)).pixels()).rejects.toThrow(/250 megapixels/);
   });
 });
+
+it("refuses a bitmap whose palette is larger than the file, before room is made for it", async () => {
+  const bytes = await bitmap();
+  bytes.writeUInt32LE(30_000_000, 46);
+  await expect(openPicture(scratchFolder().put("a.bmp", bytes))).rejects.toThrow("palette");
+});

@@ -62,6 +62,10 @@ export function readLayout(source: Source, fileName: string): Layout {
 function readBmp(source: Source): Layout {
   const header = source.read(18, 8);
   const [width, height] = [header.readInt32LE(0), Math.abs(header.readInt32LE(4))];
+  // The decoder makes room for the palette before it reads it.
+  const hasColourCount = source.read(14, 4).readUInt32LE(0) >= 40;
+  if (hasColourCount && 4 * source.read(46, 4).readUInt32LE(0) > source.size)
+    throw damaged("BMP", "its palette is cut short");
   const imageData = piecesOf(source, [{ start: 0, length: source.size }]);
   return { format: "bmp", codec: "bmp", width, height, decodedWhole: true, imageData, exif: [], xmp: [] };
 }
