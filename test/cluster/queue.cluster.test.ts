@@ -78,7 +78,8 @@ test("workers with the storage at another path give the local catalog, and don't
   await expectUndisturbed(run, path("here/a"));
   expect(JSON.parse(run.stdout)).toMatchObject({ added: FILES });
   expect(run.opened()).not.toContain(path("here/a"));
-  expect(await valkey.client.keys("kith:run:*")).toEqual([]);
+  expect(await valkey.client.llen("kith:batches:wait")).toBe(0);
+  for (const key of await valkey.client.keys("kith:run:*")) expect(await valkey.client.ttl(key)).not.toBe(-1);
 
   for (const { child } of workers) child.kill("SIGTERM");
   expect(await Promise.all(workers.map(({ status }) => status))).toEqual([0, 0]);

@@ -7,8 +7,10 @@ import { walk } from "../../files/walk.ts";
 const REST = 100;
 /** The same for a full look that a changed folder calls for. */
 const SHORT_REST = 5;
-/** The least rest after a look at a bucket, where each request has a price, in milliseconds. */
-const BUCKET_REST = 10_000;
+/** Each request to a bucket has a price, so the rest after a look at one goes by their number. In milliseconds. */
+const BUCKET_REST = { least: 10_000, aRequest: 500 };
+/** The most keys that one request lists. */
+const PAGE = 1_000;
 
 /** What shows that a file was edited, or that a folder gained or lost a name. */
 export function stateOf(path: string): string {
@@ -27,6 +29,7 @@ export function stateOf(path: string): string {
 export class Survey {
   readonly #root: string;
   #folders = new Map<string, string>();
+  #pictures = 0;
   #digest = "";
   #stirred = false;
   #quickDue = 0;
@@ -51,8 +54,8 @@ export class Survey {
 
   /** A bucket has no quick look. One that can't be listed counts as changed, so that a pass reports why. */
   async #bucketDigest(now: number, exclude: string[]): Promise<string> {
-    const { ended, took } = this.#full;
-    if (this.#digest && now < ended + Math.max(took * REST, BUCKET_REST)) return this.#digest;
+    const rest = Math.max(BUCKET_REST.least, BUCKET_REST.aRequest * (this.#folders.size + this.#pictures / PAGE));
+    if (this.#digest && now < this.#full.ended + rest) return this.#digest;
     await this.#lookAtFiles(exclude).catch(() => {
       [this.#digest, this.#full] = ["away", { ended: performance.now(), took: 0 }];
     });
@@ -64,8 +67,10 @@ export class Survey {
     const folders = new Map<string, string>();
     // A sum, since the order of the walk changes with any file in a folder.
     let sum = 0n;
+    this.#pictures = 0;
     for await (const listing of walk(this.#root, { exclude })) {
       folders.set(listing.folder, stateOf(listing.folder));
+      this.#pictures += listing.pictures.length;
       if (listing.pictures.length + listing.problems.length === 0) continue;
       sum += createHash("sha1").update(JSON.stringify(listing)).digest().readBigUInt64LE();
     }
