@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { pictureMaker } from "../../../test/archive.ts";
@@ -7,6 +7,7 @@ import { writeNpy } from "../../../test/npy.ts";
 import { cosine } from "../../../test/training.ts";
 import { writeArchive } from "../../../test/tuning.ts";
 import { DRAWINGS, drawing, workspace } from "../../../test/workspace.ts";
+import { indexFolder } from "../../catalog/approximate/index-file.ts";
 import { Catalog } from "../../catalog/catalog.ts";
 import { fileAt } from "../../catalog/files.ts";
 import { contentVector, spaceOf } from "../../catalog/vectors.ts";
@@ -212,20 +213,43 @@ test("an adopted fine-tuned network stays, with its vectors", async () => {
   expect((await photos.search({ like }))[0].file).toMatch(/\/(5|23).png$/);
 });
 
-test("imported vectors alone change model without being copied", async () => {
-  const folder = workspace();
-  const items = pictureMaker().shoots(2, 5);
-  const table = folder.write("items.jsonl", items.map(({ file }) => JSON.stringify({ file, keywords: [] })).join("\n"));
-  const vectors = folder.path("items.npy");
+function importOf({ write, path }, count) {
+  const items = pictureMaker().shoots(count / 10, 10);
+  const table = write("items.jsonl", items.map(({ file }) => JSON.stringify({ file, keywords: [] })).join("\n"));
   writeNpy(
-    vectors,
+    path("items.npy"),
     items.map(({ vector }) => vector),
   );
-  const database = await releasedCatalog(folder, { table, vectors });
+  const finds = async (photos) =>
+    expect(await photos.search({ vector: items[3].vector, limit: 1 })).toMatchObject([{ file: path(items[3].file) }]);
+  return { request: { table, vectors: path("items.npy") }, finds };
+}
+
+test("imported vectors alone change model without being copied", async () => {
+  const folder = workspace();
+  const { request, finds } = importOf(folder, 10);
+  const database = await releasedCatalog(folder, request);
   const [photos, { id }] = [await folder.open(), currentSpace(database)];
   await photos.index();
   expect(currentSpace(database)).toMatchObject({ id, generation: modelFingerprint() });
-  expect(await photos.search({ vector: items[3].vector, limit: 1 })).toMatchObject([
-    { file: folder.path(items[3].file) },
-  ]);
+  await finds(photos);
+});
+
+test("a large catalog has its new index file at the switch, and only that one at the end", async () => {
+  const folder = workspace();
+  const { request, finds } = importOf(folder, 20_000);
+  folder.write("a/owl.png", await drawing("owl").png().toBuffer());
+  const database = await releasedCatalog(folder, { ...request, folders: [folder.path("a")] });
+  const [photos, released] = [await folder.open(), currentSpace(database)];
+  const indexFiles = () => readdirSync(indexFolder(database));
+  const [before, stop] = [indexFiles(), new AbortController()];
+  const onProgress = () => currentSpace(database).id !== released.id && stop.abort();
+  await expect(photos.index({ onProgress, signal: stop.signal })).rejects.toThrow("Stopped");
+  const atSwitch = indexFiles();
+  expect([before.length, atSwitch.length]).toEqual([1, 2]);
+  await finds(photos);
+  await photos.index();
+  expect(indexFiles()).toEqual(atSwitch.filter((name) => name !== before[0]));
+  expect(database.value("SELECT count(*) FROM vectors")).toBe(20_001);
+  await finds(photos);
 });
