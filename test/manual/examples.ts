@@ -55,9 +55,7 @@ export interface Reader {
   env?: Record<string, string>;
 }
 
-/**
- * Runs an example to its end, and throws with its output if it fails. The returned function ends what it left running.
- */
+/** Runs an example to its end. `stop` ends what it left running. */
 export async function run({ language, code }: Example, { home, standIns = {}, given = "", env }: Reader) {
   let script = Object.entries(standIns).reduce((all, [madeUp, real]) => all.replaceAll(madeUp, real), code);
   const address = /\w+:\/\/(?!localhost|127\.0\.0\.1|\S*@127\.0\.0\.1)\S+/.exec(script.replace(/s3:\/\/|#.*/g, ""));
@@ -85,7 +83,5 @@ export async function run({ language, code }: Example, { home, standIns = {}, gi
   });
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   const stop = () => void spawn("kill", ["-KILL", "--", `-${child.pid}`], { stdio: "ignore" });
-  if (status === 0) return { stdout, stop };
-  stop();
-  throw new Error(`The example ended with status ${status}:\n${script}\n${stdout}${stderr}`);
+  return { status, output: `${script}\n${stdout}${stderr}`, stop };
 }

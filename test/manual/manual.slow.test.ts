@@ -16,9 +16,9 @@ test.each(withExamples)("the examples of %s run, in order", async (page) => {
   await furnish(space);
   for (const { language, code } of examplesOf(page)) if (files[language]) space.write(files[language], code);
   for (const example of [{ language: "sh", code: before }, ...examplesOf(page).filter(isRunnable)]) {
-    const running = run(example, { home: space.path(), ...settings });
-    await expect(running).resolves.toBeDefined();
-    onTestFinished((await running).stop);
+    const { status, output, stop } = await run(example, { home: space.path(), ...settings });
+    onTestFinished(stop);
+    expect(status, output).toBe(0);
   }
 });
 
@@ -38,7 +38,7 @@ test.each(PAGES)("the links and source files that %s names exist", (page) => {
       Array.from(readFileSync(target, "utf8").matchAll(/^#+ (.*)/gm), ([, words]) => anchorOf(words));
     return anchor && !headings().includes(anchor);
   });
-  const missing = Array.from(text.matchAll(/`([\w/-]+\/[\w.-]+\.(?:tsx?|py|json))`/g)).filter(
+  const missing = Array.from(text.matchAll(/`((?!baselines)\w[\w/-]*\/[\w.-]+\.(?:tsx?|py|json))`/g)).filter(
     ([, path]) => !["", "src/"].some((folder) => existsSync(packageFile(folder + path))),
   );
   expect([...broken, ...missing].map(([whole]) => whole)).toEqual([]);

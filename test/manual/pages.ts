@@ -41,7 +41,7 @@ export const SETTINGS: Record<string, Page> = {
   "docs/vocabularies.md": { before: "", files: { text: "Lightroom Keywords.txt" } },
   "docs/watching.md": { before: "", given: "const [onIndexed, onError] = [() => stop.abort(), console.error];" },
   "docs/writing.md": {
-    before: `${INDEXED} ./shoot; mkdir elsewhere birds; mv heron.jpg birds; kith index birds`,
+    before: `${INDEXED} ./shoot; mkdir elsewhere birds; mv heron.jp? birds; kith index birds`,
     standIns: { "heron.jpg": "birds/heron.jpg", CATALOG: '"$KITH_CATALOG"', "/somewhere/else": "elsewhere" },
   },
 };
