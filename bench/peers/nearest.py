@@ -2,8 +2,9 @@
 
 nearest.py build VECTORS.npy NAME
 nearest.py truth VECTORS.npy QUERIES.npy         prints each query's ten best rows, in float32
-nearest.py search VECTORS.npy NAME QUERIES.npy SETTINGS
-    For each setting in the JSON list, prints the ten best rows and the seconds of each query, asked one at a time.
+nearest.py search VECTORS.npy NAME RUNS
+    For each [QUERIES.npy, setting] in the JSON list, prints the ten best rows and the seconds of each query, asked one
+    at a time.
 """
 import json
 import os
@@ -15,8 +16,8 @@ import numpy as np
 verb, file, *rest = sys.argv[1:]
 vectors = np.load(file, mmap_mode="r")
 BLOCK = 50_000
-FAISS = {"faiss-scan": "PQ192x4fs", "faiss-partitions": "IVF4096,PQ384x4fsr", "faiss-graph": "HNSW32,SQ8"}
-LANCE = {"lance-rabitq": "IVF_RQ", "lance-pq": "IVF_PQ", "lance-sq": "IVF_SQ"}
+FAISS = {"faiss-scan": "PQ192x4fs", "faiss-partitions": "IVF4096,PQ384x4fsr"}
+LANCE = {"lance-rabitq": "IVF_RQ", "lance-sq": "IVF_SQ"}
 
 
 def place(name):
@@ -70,10 +71,10 @@ def faiss_searcher(name):
     # What the factory's suffix RFlat makes, without a second copy of the vectors on disk.
     index = faiss.IndexRefine(shortlist, flat)
 
-    def search(query, refine, **others):
+    def search(query, refine, nprobe=None):
         index.k_factor = refine
-        for key, value in others.items():
-            setattr(shortlist.hnsw if key == "efSearch" else shortlist, key, value)
+        if nprobe:
+            shortlist.nprobe = nprobe
         return index.search(query[None], 10)[1][0].tolist()
 
     return search
@@ -111,6 +112,6 @@ elif verb == "build":
         os.rename(f"{place(rest[0])}.part", place(rest[0]))
     print("null")
 else:
-    name, queries, settings = rest
+    name, runs = rest
     search = (faiss_searcher if name in FAISS else lance_searcher)(name)
-    print(json.dumps([timed(search, np.load(queries), setting) for setting in json.loads(settings)]))
+    print(json.dumps([timed(search, np.load(queries), setting) for queries, setting in json.loads(runs)]))

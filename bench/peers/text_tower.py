@@ -2,15 +2,17 @@
 
 text_tower.py MODEL CACHE embed TEXTS.json OUT.npy   writes each text's vector
 text_tower.py MODEL CACHE search TEXT VECTORS.npy    prints the rows of the best 20
+text_tower.py MODEL CACHE time TEXTS.json            prints the seconds that each text takes
 """
 import json
 import sys
+import time
 
 import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer
 
-model, cache, verb, given, matrix = sys.argv[1:]
+model, cache, verb, given, *rest = sys.argv[1:]
 TABLE_OFFSET = 196_616
 tokenizer = Tokenizer.from_file(f"{cache}/tokenizer")
 tokenizer.enable_truncation(64)
@@ -25,7 +27,15 @@ def embed(text):
 
 if verb == "embed":
     with open(given, encoding="utf-8") as texts:
-        np.save(matrix, np.stack([embed(text) for text in json.load(texts)]))
+        np.save(rest[0], np.stack([embed(text) for text in json.load(texts)]))
     print("null")
+elif verb == "time":
+    seconds = []
+    with open(given, encoding="utf-8") as texts:
+        for text in json.load(texts):
+            start = time.perf_counter()
+            embed(text)
+            seconds.append(time.perf_counter() - start)
+    print(json.dumps(seconds))
 else:
-    print(np.argsort(-(np.load(matrix) @ embed(given)))[:20].tolist())
+    print(np.argsort(-(np.load(rest[0]) @ embed(given)))[:20].tolist())

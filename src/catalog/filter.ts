@@ -1,5 +1,5 @@
 import type { Catalog } from "./catalog.ts";
-import type { Origin } from "./decisions.ts";
+import { type Origin, STANDINGS, type Standing } from "./decisions.ts";
 import { underBounds } from "./paths.ts";
 
 /** Which pictures a query may return. Every part given must hold. */
@@ -49,9 +49,13 @@ function having(rows: string, values: unknown[], own = rows): FilterPart {
   };
 }
 
-function withKeyword(ids: number[], origins: Origin[]): FilterPart {
-  const rows = (sign: string) => `picture_keywords WHERE ${sign}origin ${AMONG} AND ${sign}keyword ${IN_BRANCH}`;
-  return having(rows(""), [JSON.stringify(origins), JSON.stringify(ids)], rows("+"));
+/** Pictures that stand in one of these ways to a keyword in one of these branches, or with none given to any. */
+function withKeyword(standings: Standing[], branches?: number[]): FilterPart {
+  const numbers = standings.map((standing) => STANDINGS.indexOf(standing)).join();
+  const rows = (keywords: string) => `standings WHERE ${keywords} AND standing IN (${numbers})`;
+  // Naming every keyword lets SQLite go by their index, and the plus keeps it from doing so for one picture.
+  if (!branches) return having(rows("keyword IN (SELECT id FROM keywords)"), [], rows("true"));
+  return having(rows(`keyword ${IN_BRANCH}`), [JSON.stringify(branches)], rows(`+keyword ${IN_BRANCH}`));
 }
 
 function inFolders(folders: string[]): FilterPart {
@@ -85,25 +89,23 @@ export function partsOf(filter: PictureFilter): FilterPart[] {
     const list = { sql: "SELECT value FROM json_each(?)", values, isExact: true };
     parts.push({ test: { sql: `+pictures.id ${AMONG}`, values }, list });
   }
-  for (const ids of keywords) parts.push(withKeyword(ids, origins ?? ORIGINS));
+  for (const ids of keywords) parts.push(withKeyword(origins ?? ORIGINS, ids));
   if (under !== undefined) parts.push(inFolders(under));
   if (after !== undefined || before !== undefined) parts.push(dated(after, before));
   if (theme) {
     const test = theme.kind === "feature" ? "(features >> ?) & 1" : "cluster = ?";
     parts.push(having(`codes WHERE fit = ? AND ${test}`, [theme.fit, theme.number]));
   }
-  if (origins && keywords.length === 0) {
-    parts.push(having(`picture_keywords WHERE origin ${AMONG}`, [JSON.stringify(origins)]));
-  }
+  if (origins && keywords.length === 0) parts.push(withKeyword(origins));
   if (teaches) parts.push(TEACHES);
   if (without.length > 0) {
-    const { sql, values } = withKeyword(without, ORIGINS).test;
+    const { sql, values } = withKeyword(ORIGINS, without).test;
     parts.push({ test: { sql: `NOT ${sql}`, values } });
   }
   return parts;
 }
 
-const TEACHES = having("picture_keywords WHERE origin != 'automatic'", []);
+const TEACHES = withKeyword(["file", "accepted", "rejected"]);
 
 /** The parts as one condition on `pictures`. SQLite lists the pictures of `leading`, and tests each for the rest. */
 export function conditionOf(parts: FilterPart[], leading?: FilterPart): Condition {

@@ -2,7 +2,7 @@ import { explained, KithError } from "../errors.ts";
 import type { OnProgress } from "../progress.ts";
 import { FileSearch } from "./approximate/file-search.ts";
 import { DamagedIndex } from "./approximate/index-file.ts";
-import { currentEdition, type Edition, openEdition, renewIndex } from "./approximate/upkeep.ts";
+import { currentEdition, type Edition, isOutgrown, openEdition, renewIndex } from "./approximate/upkeep.ts";
 import type { Catalog } from "./catalog.ts";
 import { ExactIndex } from "./exact-index.ts";
 import type { Neighbour, NeighbourOptions, VectorIndex } from "./vector-index.ts";
@@ -55,7 +55,6 @@ class LocalIndex implements VectorIndex {
     if (force) this.#check();
     while (this.#isDue(tidy, force) && (tidy || Date.now() >= this.#retryAt)) {
       const [catalog, space, seen] = [this.#catalog, this.#space, this.#edition?.name];
-      const isDamaged = !this.#search;
       try {
         await renewIndex({
           catalog,
@@ -63,7 +62,8 @@ class LocalIndex implements VectorIndex {
           width: this.#width,
           fewest: this.#mostScanned,
           seen,
-          isDamaged,
+          isDamaged: !this.#search,
+          isUrgent: !tidy,
           onProgress,
         });
       } catch (error) {
@@ -84,7 +84,8 @@ class LocalIndex implements VectorIndex {
 
   #isDue(tidy = false, force = false): boolean {
     const most = this.#mostScanned;
-    if (this.#search) {
+    if (this.#search && this.#edition) {
+      if (tidy && isOutgrown(this.#catalog, this.#edition, false)) return true;
       const untidy = Math.min(most, Math.max(TIDY_SHARE * most, FILE_SHARE * this.#search.size));
       return this.#recent.wouldReach(force ? 1 : Math.ceil(tidy ? untidy : most));
     }

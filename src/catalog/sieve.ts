@@ -47,11 +47,11 @@ export class Sieve {
     return conditionOf(this.#parts, this.isNarrow ? this.#leading : undefined);
   }
 
-  /** All that pass. */
+  /** All that pass, in ascending order. */
   list(): number[] {
     if (!this.#listed) {
       const { sql, values } = conditionOf(this.#parts, this.#leading);
-      this.#listed = this.#catalog.column<number>(`SELECT id FROM pictures WHERE ${sql}`, ...values);
+      this.#listed = this.#catalog.column<number>(`SELECT id FROM pictures WHERE ${sql} ORDER BY id`, ...values);
       for (const picture of this.#listed) this.#verdicts[picture] = PASSES;
     }
     return this.#listed;

@@ -19,6 +19,8 @@ export interface NeighbourOptions {
    */
   centre?: Float32Array;
   filter?: PictureFilter;
+  /** For candidates that will be ranked again: only this many of the best need an approximate index's full recall. */
+  sure?: number;
   /**
    * For the neighbours of many pictures: an approximate index does the same small work for each query at any size, and
    * may miss a few more. Without a `threshold`, its scores are then estimates, good to about 0.02.

@@ -1,6 +1,6 @@
 import pluralize from "pluralize";
 import type { Catalog } from "./catalog.ts";
-import type { PictureFilter } from "./filter.ts";
+import { type Condition, conditionOf, type PictureFilter, partsOf, passesAll } from "./filter.ts";
 import { sieveOf } from "./sieve.ts";
 import { searchable } from "./words.ts";
 
@@ -20,14 +20,29 @@ export function wordsQuery(text: string, inOrder: boolean): string | undefined {
   return words.map((word) => `(${[...new Set(formsOf(word))].map(quoted).join(" OR ")})`).join(" AND ");
 }
 
+/** The most pictures of a filter that are handed to SQLite as a list. */
+const MOST_LISTED = 20_000;
+
+/** A filter as a condition on `words`, whose rows are those of the pictures that are there. */
+function passing(catalog: Catalog, filter: PictureFilter): Condition {
+  if (passesAll(filter)) return { sql: "true", values: [] };
+  const sieve = sieveOf(catalog, filter);
+  const listed = sieve.isNarrow ? sieve.list() : undefined;
+  if (listed && listed.length <= MOST_LISTED) {
+    // The full-text index skips to a range at once, and is slow to seek each of many rows.
+    const sql = "words.rowid BETWEEN ? AND ? AND +words.rowid IN (SELECT value FROM json_each(?))";
+    return { sql, values: [BigInt(listed[0] ?? 0), BigInt(listed.at(-1) ?? 0), JSON.stringify(listed)] };
+  }
+  const { sql, values } = conditionOf(partsOf(filter));
+  return { sql: `EXISTS (SELECT 1 FROM pictures WHERE pictures.id = words.rowid AND ${sql})`, values };
+}
+
 /** Pictures whose keywords, captions, title and file names answer a `wordsQuery`, the best fit first. */
 export function picturesWithWords(catalog: Catalog, query: string, filter: PictureFilter, limit: number): number[] {
-  const { sql, values } = sieveOf(catalog, filter).condition;
+  const { sql, values } = passing(catalog, filter);
   return catalog.column(
-    `SELECT id FROM (
-       SELECT pictures.id, bm25(words, 3, 1, 1) AS fit FROM words CROSS JOIN pictures ON pictures.id = words.rowid
-       WHERE words MATCH ? AND ${sql} LIMIT ?
-     ) ORDER BY fit, id LIMIT ?`,
+    `SELECT id FROM (SELECT rowid AS id, bm25(words, 3, 1, 1) AS fit FROM words WHERE words MATCH ? AND ${sql} LIMIT ?)
+     ORDER BY fit, id LIMIT ?`,
     ...[query, ...values, Math.max(limit, MOST_RANKED), limit],
   );
 }

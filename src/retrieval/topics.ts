@@ -1,4 +1,5 @@
-import { centred, type Matrix, matrixOf, rowOf, rowProducts, rowsOf, zeros } from "../vectors/matrix.ts";
+import { centred, type Matrix, matrixOf, rowOf, rowsOf, zeros } from "../vectors/matrix.ts";
+import { unitProducts } from "../vectors/multiplier.ts";
 import { addScaled, dot, meanOf, normalised } from "../vectors/vector.ts";
 import { type Projection, project } from "./projection.ts";
 
@@ -40,7 +41,7 @@ function soften(cosines: Float32Array, scale: number): number {
 
 /** Each picture's profile, a unit vector over the landmarks; and its `clarity`, the cosine of those that fit it best. */
 export function profilesOf(pictures: Matrix, landmarks: Landmarks): { profiles: Float32Array[]; clarity: number[] } {
-  const profiles = rowsOf(rowProducts(pictures, landmarks.vectors));
+  const profiles = rowsOf(unitProducts(pictures, landmarks.vectors));
   return { profiles, clarity: profiles.map((cosines) => soften(cosines, PICTURE_SCALE)) };
 }
 
@@ -107,7 +108,7 @@ export function detailOf(text: Float32Array, landmarks: Landmarks): number {
 export function textTopic(topics: Topics, landmarks: Landmarks, text: Float32Array, detail: number): Float32Array {
   const { mean } = landmarks;
   const own = normalised(addScaled(text.slice(), mean, -1));
-  const [products, shares] = rowsOf(rowProducts(matrixOf([own, mean]), landmarks.vectors));
+  const [products, shares] = rowsOf(unitProducts(matrixOf([own, mean]), landmarks.vectors));
   const [offset, square] = [dot(own, mean), dot(mean, mean)];
   const profile = products.map((value, at) => (value - offset) / Math.sqrt(1 - 2 * shares[at] + square));
   soften(profile, TEXT_SCALE);

@@ -3,9 +3,10 @@ import { Matrix, SingularValueDecomposition } from "ml-matrix";
 import { expect, test } from "vitest";
 import { cholesky, inverse, solve } from "./cholesky.ts";
 import { gaussianMatrix, principalComponents } from "./components.ts";
-import { matrixOf, product, rowOf, rowProducts } from "./matrix.ts";
+import { matrixOf, product, rowOf, rowProducts, rowsOf } from "./matrix.ts";
+import { unitProducts } from "./multiplier.ts";
 import { seededRandom } from "./random.ts";
-import { dot } from "./vector.ts";
+import { dot, normalised } from "./vector.ts";
 
 const reference = ({ rows, columns, values }) => Matrix.from1DArray(rows, columns, values);
 const distance = (a, b) => Matrix.sub(a, b).abs().max();
@@ -46,4 +47,19 @@ test("data that spans few directions has only that many components", () => {
   const count = (rows) => principalComponents(matrixOf(rows), 3, seededRandom(1)).axes.rows;
   expect(count([1, 2, 4, 8].map((step) => [step, 2 * step, 5]))).toBe(1);
   expect(count([1, 2, 4, 8].map(() => [1, 2, 3]))).toBe(0);
+});
+
+test("products in int16 are within 0.0002 of those in float32", () => {
+  const random = seededRandom(1);
+  const units = (rows, width) => matrixOf(rowsOf(gaussianMatrix(rows, width, random)).map(normalised), width);
+  for (const [rows, columns, width] of [
+    [0, 3, 8],
+    [1, 1, 5],
+    [70, 13, 768],
+  ]) {
+    const [some, fixed] = [units(rows, width), units(columns, width)];
+    const [rough, exact] = [unitProducts(some, fixed), rowProducts(some, fixed)];
+    expect(rough).toMatchObject({ rows, columns });
+    expect(rough.values.filter((value, at) => Math.abs(value - exact.values[at]) > 2e-4)).toHaveLength(0);
+  }
 });

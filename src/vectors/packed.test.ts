@@ -27,7 +27,7 @@ test("any direction comes back, whatever its outliers", () => {
 });
 
 test("an embedding is kept twenty times as finely as in int8, and more so along the viewpoint", () => {
-  const viewpoint = gaussian(768);
+  const viewpoint = new Float32Array(768).fill(0.5, 100, 104);
   for (let round = 0; round < 20; round++) {
     const vector = gaussian(768);
     [vector[242], vector[215]] = [0.7, -0.5];

@@ -6,6 +6,7 @@
 //   1          zero, which gives the form a length that no int8 embedding has
 import { argumentError } from "../errors.ts";
 import { startKernel } from "./kernel.ts";
+import { topPositions } from "./top.ts";
 
 interface PackedKernel {
   unpack(packed: number, width: number, outliers: number, out: number): void;
@@ -15,8 +16,8 @@ interface PackedKernel {
 const OUTLIERS = 16;
 const EXTRA = 2 * OUTLIERS + 1;
 const WIDEST = 1024;
-/** How much more a rounding error counts along the direction that is looked from than along any other. */
-const ALONG = 100;
+/** So many steps are tried, each this share coarser than the finest, to suit so many of a viewpoint's numbers. */
+const [TRIES, COARSER, HEAVY] = [32, 0.00125, 6];
 
 export const isPacked = (data: Uint8Array): boolean => data.length % 80 === EXTRA;
 
@@ -35,21 +36,39 @@ function stepOf(vector: Float32Array): number {
   return Math.max(largest[OUTLIERS] / 511, largest[0] / 32_000) || 1;
 }
 
-/** Rounding errors are made to cancel along `viewpoint`, a vector of length 1 or less that many queries lie close to. */
+const heavyPlaces = new WeakMap<Float32Array, number[]>();
+
+/** Of the scales just under `finest`, the one at which the numbers that weigh most in `viewpoint` round best. */
+function scaleFor(vector: Float32Array, viewpoint: Float32Array, finest: number): number {
+  const places = heavyPlaces.get(viewpoint) ?? topPositions(viewpoint.map(Math.abs), HEAVY);
+  heavyPlaces.set(viewpoint, places);
+  let [best, least] = [finest, Infinity];
+  for (let attempt = 0; attempt < TRIES; attempt++) {
+    const scale = finest * (1 - attempt * COARSER);
+    let sum = 0;
+    let squares = 0;
+    for (const at of places) {
+      const error = viewpoint[at] * (Math.floor(vector[at] * scale + 0.5) - vector[at] * scale);
+      sum += error;
+      squares += error * error;
+    }
+    // Queries are only near the viewpoint, so errors that cancel along it still count a little.
+    const cost = sum * sum + squares / 10;
+    if (cost < least) [best, least] = [scale, cost];
+  }
+  return best;
+}
+
+/** `viewpoint` is a vector that many queries lie close to, and whose length is mostly in a few numbers. */
 export function pack(vector: Float32Array, viewpoint: Float32Array): Uint8Array {
   const width = vector.length;
   if (width % 64 !== 0 || width > WIDEST) throw argumentError("a vector", `a multiple of 64 up to ${WIDEST}`, width);
   const data = Buffer.allocUnsafe(1.25 * width + EXTRA).fill(0, width);
-  const scale = 1 / stepOf(vector);
-  const usual = largest[OUTLIERS];
-  let [drift, outliers] = [0, 1.25 * width];
+  const scale = scaleFor(vector, viewpoint, 1 / stepOf(vector));
+  let outliers = 1.25 * width;
   for (let i = 0; i < width; i++) {
-    const exact = vector[i] * scale;
-    const share = viewpoint[i];
-    let value = Math.floor(exact + 0.5 - drift * ((ALONG * share) / (1 + ALONG * share * share)));
-    if (Math.abs(vector[i]) > usual) outliers = data.writeUInt16LE(((value + 512) & 0xfc00) | i, outliers);
-    else value = Math.max(-512, Math.min(511, value));
-    drift += share * (value - exact);
+    const value = Math.floor(vector[i] * scale + 0.5);
+    if (Math.abs(value) > 511) outliers = data.writeUInt16LE(((value + 512) & 0xfc00) | i, outliers);
     data[i] = value >> 2;
     data[width + ((i >> 6) << 4) + ((i & 7) << 1) + ((i >> 5) & 1)] |= (value & 3) << ((i >> 2) & 6);
   }

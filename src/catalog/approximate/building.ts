@@ -76,11 +76,12 @@ export async function writeIndex(
   codebook: Codebook,
   until: number,
   from?: { file: IndexFile; revision: number },
+  chunk = CHUNK,
 ): Promise<Seal> {
   const since = from?.revision ?? -1;
   const total = countChangesAfter(catalog, endOf(since));
   const changed = new Uint8Array(1 + (catalog.value<number>("SELECT max(id) FROM pictures") ?? 0));
-  const coder = new Coder(codebook, Math.min(total, CHUNK));
+  const coder = new Coder(codebook, Math.min(total, chunk));
   let [old, done] = [from?.file, 0];
   const flush = async () => {
     const seal = await merge(catalog, codebook, old, coder, changed).finally(() => old !== from?.file && old?.close());
@@ -88,7 +89,7 @@ export async function writeIndex(
     return seal;
   };
   for (const page of pagesOfChanges(catalog, space, since, until)) {
-    if (coder.size + page.length > CHUNK) {
+    if (coder.size + page.length > chunk) {
       old = new IndexFile(catalog, await flush());
       coder.size = 0;
       changed.fill(0);

@@ -71,7 +71,7 @@ export class FileSearch {
           found.push({ score: candidates.top, picture: candidates.pop() });
         }
       } else {
-        const scored = rescore(shortlist, limit, threshold, (pictures) => {
+        const scored = rescore(shortlist, options, (pictures) => {
           this.#page.load(this.#catalog, this.#space, pictures);
           return { pictures: this.#page.pictures, scores: this.#page.scores(query, centre) };
         });

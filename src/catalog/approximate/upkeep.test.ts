@@ -8,7 +8,8 @@ import { Catalog } from "../catalog.ts";
 import { ExactIndex } from "../exact-index.ts";
 import { localIndex } from "../local-index.ts";
 import { spaceOf } from "../vectors.ts";
-import { currentEdition, keepIndexesOf } from "./upkeep.ts";
+import { writeIndex } from "./building.ts";
+import { currentEdition, keepIndexesOf, openEdition } from "./upkeep.ts";
 
 const [WIDTH, MOST_SCANNED, COUNT] = [24, 200, 1_000];
 const maker = scenes(WIDTH, 30);
@@ -51,7 +52,7 @@ afterEach(() => {
   rmSync(folder, { recursive: true });
 });
 
-test("few changes leave the file alone, more are merged in, and only half the pictures call for a new codebook", async () => {
+test("few changes leave the file alone, more are merged in, and only half the pictures make a job learn a new codebook", async () => {
   const first = currentEdition(catalog, space);
   put(COUNT + 1, 3);
   put(1, 3, () => null);
@@ -70,6 +71,9 @@ test("few changes leave the file alone, more are merged in, and only half the pi
   expect(currentEdition(catalog, space)).toMatchObject({ revision: catalog.revision, trained: first.trained });
 
   put(2 * COUNT, COUNT / 2);
+  await expectExact();
+  expect(currentEdition(catalog, space).trained).toEqual(first.trained);
+  await index.update({ tidy: true });
   await expectExact();
   expect(currentEdition(catalog, space).trained.revision).toBe(catalog.revision);
   expect(files()).toHaveLength(1);
@@ -150,4 +154,16 @@ test("the file goes with its space, or when few pictures are left", async () => 
   put(1, COUNT - 50, () => null);
   await expectExact();
   expect(files()).toEqual([]);
+});
+
+test("a file that is written in chunks is the same as one written at once", async () => {
+  put(500, 3 * COUNT);
+  const edition = currentEdition(catalog, space);
+  const from = { file: openEdition(catalog, edition), revision: edition.revision };
+  const write = (chunk) =>
+    writeIndex({ catalog, space, width: WIDTH }, from.file.summary.codebook, catalog.revision, from, chunk);
+  const [whole, chunked] = [await write(undefined), await write(COUNT)];
+  from.file.close();
+  expect(chunked).toEqual({ ...whole, name: chunked.name });
+  expect(files()).toHaveLength(3);
 });

@@ -67,17 +67,25 @@ export async function keepIndexesOf(catalog: Catalog, spaces: Space[]): Promise<
 const dropEdition = (catalog: Catalog, space: Space) =>
   storeLearned(catalog, PREFIX + space.id, versionOf(space), undefined);
 
+/** Whether so much has changed since the codebook was learned that it is time for another. A search puts up with more. */
+export function isOutgrown(catalog: Catalog, { trained }: Edition, isUrgent: boolean): boolean {
+  const most = Math.ceil(trained.pictures * (isUrgent ? 4 : 0.5));
+  return countChangesAfter(catalog, endOf(trained.revision), most) === most;
+}
+
 export interface Renewal extends Build {
   /** A space with fewer pictures gets no file. */
   fewest: number;
   /** The name of the file that is to be replaced. If another process has done that, there is nothing to do. */
   seen: string | undefined;
   isDamaged: boolean;
+  /** A search is waiting for it. */
+  isUrgent: boolean;
 }
 
-/** Brings a space's file up to the catalog's revision. A new codebook is learned once half the pictures have changed. */
+/** Brings a space's file up to the catalog's revision. */
 export function renewIndex(renewal: Renewal): Promise<void> {
-  const { catalog, space, fewest, seen, isDamaged, onProgress } = renewal;
+  const { catalog, space, fewest, seen, isDamaged, isUrgent, onProgress } = renewal;
   const renew = async () => {
     const edition = currentEdition(catalog, space);
     if (edition?.name !== seen) return;
@@ -89,8 +97,7 @@ export function renewIndex(renewal: Renewal): Promise<void> {
 
     const file = openEdition(catalog, edition);
     try {
-      const half = Math.ceil((edition?.trained.pictures ?? 0) / 2);
-      if (edition && file && countChangesAfter(catalog, endOf(edition.trained.revision), half) < half) {
+      if (edition && file && !isOutgrown(catalog, edition, isUrgent)) {
         const { codebook } = file.summary;
         const from = isDamaged ? undefined : { file, revision: edition.revision };
         const seal = await writeIndex(renewal, codebook, revision, from).catch((error) => {

@@ -17,7 +17,7 @@ export async function byCount(scope: Scope, query: Query, counter: Counter, want
   const { context } = scope;
   const size = OVERSAMPLING * wanted;
   const [things, phrases] = [
-    await scope.nearest(counter.thing, size),
+    await scope.nearest(counter.thing, size, undefined, wanted),
     await scope.nearest(query.text ?? counter.thing, wanted),
   ];
   const named = new Set(scope.withWords(query, size));

@@ -87,11 +87,14 @@ export const byTopic: Method = async (scope, query, size) => {
   const plain = query.examples.length === 0 ? query.text : undefined;
   if (plain && query.count?.alone) return byCount(scope, query, query.count, size);
   const { read, wording, likes, marks, aim, expansion } = viewpointOf(scope, query);
-  const nearest = await (plain ? scope.nearest(plain, size) : scope.nearest(rocchio(scope, query), size, query.space));
+  // Half of the candidates are spares.
+  const sure = size >> 1;
+  const nearest = await scope.nearest(plain ?? rocchio(scope, query), size, plain ? undefined : query.space, sure);
   const cutoff = plain && (await scope.cutoff(plain, nearest, size));
   // Unlikes alone can't make a text match that matched nothing.
   const doubted = !plain && likes.length === 0 ? query.text : undefined;
-  const possible = !doubted || (await scope.cutoff(doubted, await scope.nearest(doubted, size), size)).present;
+  const possible =
+    !doubted || (await scope.cutoff(doubted, await scope.nearest(doubted, size, undefined, sure), size)).present;
   const named = scope.withWords(query, size);
   const pool = [...new Set([...picturesOf(nearest).slice(0, POOL), ...named.slice(0, POOL)])];
 
@@ -119,7 +122,7 @@ export const byTopic: Method = async (scope, query, size) => {
   const widened = normalised(addScaled(wide.slice(0, WIDTH), wording, 1));
   // A bare name is hardly widened, so a second look would find the same pictures.
   const looksAgain = nearest.length === size && expansion > 2 * EXPANSION[0];
-  const related = looksAgain ? await scope.nearest(widened, size, query.space) : [];
+  const related = looksAgain ? await scope.nearest(widened, size, query.space, sure) : [];
   const rest = [...new Set([...picturesOf([...nearest, ...related]), ...named])].filter(
     (picture) => !ranked.has(picture),
   );

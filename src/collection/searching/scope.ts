@@ -24,6 +24,8 @@ export type Method = (scope: Scope, query: Query, size: number) => Promise<Ranki
 
 /** How many of the whole collection's best pictures a filtered search looks at to find where the matches end. */
 const CUTOFF_DEPTH = 512;
+/** All but this many of them are only counted and averaged. */
+const CUTOFF_SURE = 20;
 /** Pictures are read and scored this many at a time, so that a long answer takes little memory. */
 const PAGE = 512;
 
@@ -53,8 +55,10 @@ export class Scope {
   }
 
   /** By the plain product with `direction`; or given a space, by its cosine with the pictures there, less their mean. */
-  async nearest(direction: Float32Array, size: number, space?: Space): Promise<Neighbour[]> {
-    const options = { limit: size + this.excluded.size, filter: this.filter, centre: space && this.centre(space) };
+  async nearest(direction: Float32Array, size: number, space?: Space, sure = size): Promise<Neighbour[]> {
+    const { filter, excluded } = this;
+    const centre = space && this.centre(space);
+    const options = { limit: size + excluded.size, sure: sure + excluded.size, filter, centre };
     const [found] = await this.context.index(space).search([direction], options);
     return found.filter(({ picture }) => !this.excluded.has(picture)).slice(0, size);
   }
@@ -62,7 +66,9 @@ export class Scope {
   /** Where a text's matches end, given its `nearest`. That is a matter of the whole collection, whatever the filter. */
   async cutoff(text: Float32Array, nearest: Neighbour[], size: number): Promise<Cutoff> {
     const limit = Math.max(size, CUTOFF_DEPTH);
-    const [best] = passesAll(this.filter) ? [nearest] : await this.context.index().search([text], { limit });
+    const [best] = passesAll(this.filter)
+      ? [nearest]
+      : await this.context.index().search([text], { limit, sure: CUTOFF_SURE });
     const { pictures, topics } = this.model;
     return cutoffOf({ best: best.map(({ score }) => score), mean: dot(text, topics.mean), pictures });
   }
@@ -75,14 +81,23 @@ export class Scope {
 
   /** `named`, from `withWords`, and any of the `others` that it had no room for. */
   alsoWithWords({ words }: Query, named: number[], size: number, others: number[]): Set<number> {
-    return new Set(
-      words && named.length === size ? [...named, ...haveWords(this.context.catalog, words, others)] : named,
-    );
+    const known = new Set(named);
+    const unknown = others.filter((picture) => !known.has(picture));
+    if (words && named.length === size)
+      for (const picture of haveWords(this.context.catalog, words, unknown)) known.add(picture);
+    return known;
   }
 }
 
-/** Looks further and further, until all matches are in the ranking. */
-export async function rankMatches(method: Method, scope: Scope, query: Query, size: number): Promise<Ranked[]> {
+/** Looks further and further, until all matches are in the ranking, or `enough` of the best. */
+export async function rankMatches(
+  method: Method,
+  scope: Scope,
+  query: Query,
+  size: number,
+  enough = Infinity,
+): Promise<Ranked[]> {
   const { ranked, more } = await method(scope, query, size);
-  return more ? rankMatches(method, scope, query, 4 * size) : ranked;
+  const isEnough = size >= 2 * enough && ranked.filter(({ match }) => match).length >= enough;
+  return more && !isEnough ? rankMatches(method, scope, query, 4 * size, enough) : ranked;
 }

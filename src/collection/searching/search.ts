@@ -91,7 +91,9 @@ export async function search(context: Context, given: SearchOptions): Promise<Hi
   if (query && method) {
     const scope = new Scope(context, model, filter, query);
     ranked = matches
-      ? (await rankMatches(method, scope, query, 4 * FEWEST_CANDIDATES)).filter(({ match }) => match)
+      ? (await rankMatches(method, scope, query, 4 * FEWEST_CANDIDATES, sort === "date" ? Infinity : limit)).filter(
+          ({ match }) => match,
+        )
       : (await method(scope, query, Math.max(FEWEST_CANDIDATES, Math.min(2 * limit, 2 ** 31)))).ranked;
     ranked.sort(bestFirst);
   } else if (sort === "date" || !passesAll(filter)) {

@@ -17,9 +17,7 @@ export const FINE = {
 };
 export const COARSE = { levels: mirrored([0.4528, 1.5104]), distortion: 0.1175 };
 
-/** Axes, remainders and centroids are held as int16, in this many steps to 1. */
-export const UNIT = 16_000;
-
+/** Its int16 arrays count in `UNIT`s. */
 export interface Codebook {
   mean: Float32Array;
   /** The principal components, [AXES, width]; zeros where the vectors span fewer. */

@@ -1,5 +1,6 @@
-import { AXES, COARSE, type Codebook, FINE, FINE_AXES, ROW_BYTES, UNIT, upperHalf } from "./codebook.ts";
-import { BATCH, Matcher, Projector } from "./placing.ts";
+import { BATCH, UNIT } from "../multiplier.ts";
+import { AXES, COARSE, type Codebook, FINE, FINE_AXES, ROW_BYTES, upperHalf } from "./codebook.ts";
+import { Matcher, Projector } from "./placing.ts";
 
 /** A value's nearest level is looked up by its place among this many, from −4 to 4. */
 const CELLS = 1024;

@@ -1,19 +1,15 @@
 // Where vectors lie among the axes and the centroids, worked out a batch at a time in int16.
 import { startKernel } from "../kernel.ts";
+import { BATCH, inUnits, Multiplier, padded, UNIT } from "../multiplier.ts";
 import { dot } from "../vector.ts";
-import { AXES, type Codebook, UNIT } from "./codebook.ts";
+import { AXES, type Codebook } from "./codebook.ts";
 
-interface PlacingKernel {
-  products(lefts: number, rows: number, rights: number, columns: number, width: number, out: number): void;
-  lengthOf(row: number, width: number): number;
+interface MatchKernel {
   highest(...parameters: number[]): void;
 }
 
-export const BATCH = 64;
 /** The axes on which a vector is matched with a centroid. */
 export const LEADING_AXES = 128;
-
-const padded = (size: number, multiple: number) => Math.ceil(size / multiple) * multiple;
 
 /** Takes vectors to z = axes × (x − mean), where x is the vector at length 1. */
 export class Projector {
@@ -21,54 +17,30 @@ export class Projector {
   readonly places = new Float32Array(BATCH * AXES);
   /** |x − mean|², likewise. */
   readonly squares = new Float32Array(BATCH);
-  readonly #stride: number;
-  readonly #started;
-  readonly #origin = new Float32Array(AXES);
+  readonly #multiplier: Multiplier;
+  readonly #origin: Float32Array;
   readonly #meanSquare: number;
 
   constructor({ mean, axes }: Pick<Codebook, "mean" | "axes">) {
-    const width = mean.length;
-    this.#stride = padded(width, 8);
-    this.#started = startKernel("partitions", {
-      vectors: [Int16Array, BATCH * this.#stride],
-      // The mean follows the axes, since its product gives a vector's distance from it.
-      directions: [Int16Array, (AXES + 4) * this.#stride],
-      out: [Float32Array, BATCH * (AXES + 4)],
-    });
-    const { directions } = this.#started.arrays;
-    for (let axis = 0; axis < AXES; axis++) {
-      const direction = axes.subarray(axis * width, (axis + 1) * width);
-      directions.set(direction, axis * this.#stride);
-      this.#origin[axis] = dot(direction, mean) / UNIT;
-    }
-    directions.set(
-      mean.map((value) => Math.round(value * UNIT)),
-      AXES * this.#stride,
-    );
+    // The mean follows the axes, since its product gives a vector's distance from it.
+    const directions = new Int16Array(axes.length + mean.length);
+    directions.set(axes);
+    directions.set(inUnits(mean), axes.length);
+    this.#multiplier = new Multiplier(directions, mean.length);
+    this.#origin = new Float32Array(AXES).map((_, axis) => dot(mean, axes.subarray(axis * mean.length)) / UNIT);
     this.#meanSquare = dot(mean, mean);
   }
 
   /** Copies a vector into the batch. */
   set(row: number, vector: Int8Array | Int16Array): void {
-    this.#started.arrays.vectors.set(vector, row * this.#stride);
+    this.#multiplier.row(row).set(vector);
   }
 
   run(count: number): void {
-    const { vectors, directions, out } = this.#started.arrays;
-    const kernel = this.#started.exports as PlacingKernel;
-    const { places } = this;
-    const origin = this.#origin;
-    kernel.products(
-      vectors.byteOffset,
-      padded(count, 4),
-      directions.byteOffset,
-      AXES + 4,
-      this.#stride,
-      out.byteOffset,
-    );
+    const [out, origin, { places }] = [this.#multiplier.run(count), this.#origin, this];
     for (let row = 0; row < count; row++) {
-      const scale = 1 / (UNIT * (kernel.lengthOf(vectors.byteOffset + 2 * row * this.#stride, this.#stride) || 1));
-      const from = row * (AXES + 4);
+      const scale = 1 / (UNIT * (this.#multiplier.lengthOf(row) || 1));
+      const from = row * this.#multiplier.columns;
       for (let axis = 0; axis < AXES; axis++) places[row * AXES + axis] = out[from + axis] * scale - origin[axis];
       this.squares[row] = Math.max(0, 1 + this.#meanSquare - 2 * scale * out[from + AXES]);
     }
@@ -111,7 +83,7 @@ export class Matcher {
         lefts[row * LEADING_AXES + axis] = places[row * AXES + axis] * weights[axis];
       }
     }
-    (this.#started.exports as PlacingKernel).highest(
+    (this.#started.exports as MatchKernel).highest(
       ...[lefts.byteOffset, padded(count, 4), rights.byteOffset, this.#columns, LEADING_AXES],
       ...[biases, out, scores, best].map(({ byteOffset }) => byteOffset),
     );

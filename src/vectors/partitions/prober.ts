@@ -1,16 +1,17 @@
 import { Heap } from "../heap.ts";
+import { UNIT } from "../multiplier.ts";
 import { addScaled, dot, normalised } from "../vector.ts";
 import { VectorSet } from "../vector-set.ts";
-import { AXES, type Codebook, UNIT } from "./codebook.ts";
+import { AXES, type Codebook } from "./codebook.ts";
 import { MOST_FOUND, type Partitions, Scanner } from "./scanner.ts";
 
 /** A partition is read while its centroid lies within this many of its standard deviations of the worst result. */
-const REACH = 4.4;
+const REACH = 4.6;
 /** And the search goes on to this many times the rows at which it last found something, whatever the centroids say. */
 const PATIENCE = 2;
 const FEWEST_ROWS = 8_000;
 /** Rows are kept down to this many of the estimates' standard errors below the worst result. */
-const MARGIN = 4;
+const MARGIN = 4.2;
 
 export interface Probe {
   limit: number;

@@ -1,9 +1,10 @@
 import { principalComponents } from "../components.ts";
 import { centred, matrixOf, product, rowProducts } from "../matrix.ts";
+import { BATCH, inUnits, UNIT } from "../multiplier.ts";
 import { type Random, sample, seededRandom, shuffle } from "../random.ts";
 import { addScaled, normalised, roundInto } from "../vector.ts";
-import { AXES, type Codebook, UNIT } from "./codebook.ts";
-import { BATCH, LEADING_AXES, Matcher, Projector } from "./placing.ts";
+import { AXES, type Codebook } from "./codebook.ts";
+import { LEADING_AXES, Matcher, Projector } from "./placing.ts";
 
 const MOST_PARTITIONS = 8_192;
 const SAMPLE_A_PARTITION = 24;
@@ -41,9 +42,7 @@ function learnAxes({ ids, read }: Sample, width: number, random: Random) {
   const weights = new Float32Array(LEADING_AXES).map((_, axis) => Math.min(1, Math.sqrt(least / (spreads[axis] ?? 0))));
   const others = centred(matrixOf(spare, width), mean);
   addScaled(others.values, product(rowProducts(others, components.axes), components.axes).values, -1);
-  const remainders = new Int16Array(others.values.length);
-  roundInto(remainders, others.values, UNIT);
-  return { mean, axes, weights, remainders };
+  return { mean, axes, weights, remainders: inUnits(others.values) };
 }
 
 async function placesOf({ ids, read }: Sample, projector: Projector, pause: Pause): Promise<Float32Array> {

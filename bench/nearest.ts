@@ -1,0 +1,118 @@
+// The vector index on a million blended pictures, against FAISS and LanceDB. Each peer runs at the quickest of its
+// settings that reaches the recall on these very queries; Kith has one setting. `--alone` leaves the peers out.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Context } from "../src/collection/context.ts";
+import { Collection } from "../src/index.ts";
+import { locateModel } from "../src/model/location.ts";
+import { blendedCatalog, blendedVectorFile } from "./harness/blended-cache.ts";
+import { floatTower } from "./harness/float-model.ts";
+import { scratchFolder } from "./harness/folders.ts";
+import { heldOutCaptions, heldOutKeywords, heldOutQueries, remembered } from "./harness/held-out.ts";
+import { runPeer } from "./harness/python.ts";
+import { heading, mean, report, timed } from "./harness/report.ts";
+
+const [SIZE, RECALL, TEXTS] = [1_000_000, 0.99, 100];
+const PACKAGES = ["numpy", "faiss-cpu", "lancedb"];
+const grid = (probes: number[], refines: number[]) =>
+  probes.flatMap((nprobe) => refines.map((refine) => ({ nprobe, refine })));
+const PEERS = {
+  "faiss-scan": {
+    label: "FAISS PQ192x4fs,RFlat",
+    settings: [10, 20, 40, 80, 160, 320].map((refine) => ({ refine })),
+    atLeast: 2,
+  },
+  "faiss-partitions": { label: "FAISS IVF4096,PQ384x4fsr,RFlat", settings: grid([32, 64, 128, 256, 512], [8, 24]) },
+  "lance-rabitq": { label: "LanceDB IVF_RQ", settings: grid([32, 128, 256], [20, 60]), atLeast: 3 },
+  "lance-sq": { label: "LanceDB IVF_SQ", settings: grid([32, 128, 256], [4, 12]), atLeast: 3 },
+};
+
+const [{ catalog }, vectors] = [await blendedCatalog(SIZE), await blendedVectorFile(SIZE)];
+const kinds = await heldOutQueries(SIZE);
+const milliseconds = (seconds: number[]) => 1000 * mean(seconds);
+
+/** The second of two rounds, since the peers too hold their indexes in memory. */
+async function warm<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) {
+  const runs: [Result, number][] = [];
+  for (const item of [...items, ...items]) runs.push(await timed(() => work(item)));
+  return {
+    results: runs.slice(items.length).map(([result]) => result),
+    time: milliseconds(runs.slice(items.length).map(([, seconds]) => seconds)),
+  };
+}
+
+heading("The ten best of a million blended pictures, one query at a time");
+const context = new Context({ catalog, model: locateModel() });
+await context.index().update?.({});
+const own: number[] = [];
+for (const { kind, vectors: queries, recall } of kinds) {
+  const { results, time } = await warm(queries, (query) => context.index().search([query], { limit: 10 }));
+  own.push(time);
+  report(`Kith, ${kind}: recall`, recall(results.map(([found]) => found.map(({ picture }) => picture - 1))), {
+    atLeast: RECALL,
+  });
+  report(`Kith, ${kind}: mean time`, time, { unit: " ms" });
+}
+await context.close();
+
+const collection = await Collection.open({ catalog });
+const texts = [heldOutCaptions(), heldOutKeywords()].map((all) => all.slice(0, TEXTS));
+const whole: number[] = [];
+for (const [at, some] of texts.entries()) {
+  whole.push((await warm(some, (text) => collection.search({ text }))).time);
+  report(`Kith, ${kinds[at].kind}: from text to results, with the defaults`, whole[at], { unit: " ms" });
+}
+await collection.close();
+if (process.argv.includes("--alone")) process.exit();
+
+const peerTimes = new Map<string, number[]>();
+for (const [name, peer] of Object.entries(PEERS)) {
+  heading(peer.label);
+  runPeer("nearest", PACKAGES, "build", vectors, name);
+  const search = (runs: [file: string, setting: object][]) =>
+    runPeer<{ rows: number[][]; seconds: number[] }[]>(
+      "nearest",
+      PACKAGES,
+      "search",
+      vectors,
+      name,
+      JSON.stringify(runs),
+    );
+  const chosen = remembered(`blended-${SIZE}-settings-of-${name}`, () => {
+    const runs = search(kinds.flatMap(({ file }) => peer.settings.map((setting): [string, object] => [file, setting])));
+    return kinds.map(({ recall }) => {
+      const tried = runs.splice(0, peer.settings.length).map(({ rows, seconds }, at) => ({
+        setting: peer.settings[at],
+        short: Math.max(0, RECALL - recall(rows)),
+        time: mean(seconds),
+      }));
+      return tried.sort((a, b) => a.short - b.short || a.time - b.time)[0].setting;
+    });
+  });
+  const runs = search(kinds.map(({ file }, at) => [file, chosen[at]]));
+  const times = runs.map(({ seconds }) => milliseconds(seconds));
+  peerTimes.set(name, times);
+  kinds.forEach(({ kind, recall }, at) => {
+    report(`${kind}, at ${JSON.stringify(chosen[at])}: recall`, recall(runs[at].rows));
+    report(`${kind}: mean time`, times[at], { unit: " ms" });
+    report(`${kind}: Kith's speed against it`, times[at] / own[at], {
+      unit: "×",
+      atLeast: (peer as { atLeast?: number }).atLeast,
+    });
+  });
+}
+
+heading("From text to results: ONNX Runtime float32, then FAISS");
+const file = join(scratchFolder(), "texts.json");
+writeFileSync(file, JSON.stringify(texts.flat()));
+const tower = [await floatTower("text"), locateModel().cache, "time", file];
+const embedding = milliseconds(
+  runPeer<number[]>("text_tower", ["numpy", "onnxruntime", "tokenizers"], ...tower).slice(10),
+);
+report("The text tower", embedding, { unit: " ms" });
+whole.forEach((time, at) => {
+  for (const name of ["faiss-scan", "faiss-partitions"] as const) {
+    const ratio = (embedding + (peerTimes.get(name)?.[at] ?? Number.NaN)) / time;
+    report(`${kinds[at].kind}: Kith's speed against it with ${PEERS[name].label}`, ratio, { unit: "×", atLeast: 2 });
+  }
+});
