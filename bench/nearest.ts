@@ -1,5 +1,6 @@
 // The vector index on a million blended pictures, against FAISS and LanceDB. Each peer runs at the quickest of its
-// settings that reaches the recall on these very queries; Kith has one setting. `--alone` leaves the peers out.
+// settings that reaches the recall on these very queries; Kith has one setting. Each query counts in its
+// quickest of three rounds. Arguments name the peers to run; `none` leaves them all out.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Context } from "../src/collection/context.ts";
@@ -12,14 +13,14 @@ import { heldOutCaptions, heldOutKeywords, heldOutQueries, remembered } from "./
 import { runPeer } from "./harness/python.ts";
 import { heading, mean, report, timed } from "./harness/report.ts";
 
-const [SIZE, RECALL, TEXTS] = [1_000_000, 0.99, 100];
+const [SIZE, RECALL, TEXTS, ROUNDS] = [1_000_000, 0.99, 60, 3];
 const PACKAGES = ["numpy", "faiss-cpu", "lancedb"];
 const grid = (probes: number[], refines: number[]) =>
   probes.flatMap((nprobe) => refines.map((refine) => ({ nprobe, refine })));
 const PEERS = {
   "faiss-scan": {
     label: "FAISS PQ192x4fs,RFlat",
-    settings: [10, 20, 40, 80, 160, 320].map((refine) => ({ refine })),
+    settings: [80, 160, 320, 640, 1280, 2560].map((refine) => ({ refine })),
     atLeast: 2,
   },
   "faiss-partitions": { label: "FAISS IVF4096,PQ384x4fsr,RFlat", settings: grid([32, 64, 128, 256, 512], [8, 24]) },
@@ -31,14 +32,16 @@ const [{ catalog }, vectors] = [await blendedCatalog(SIZE), await blendedVectorF
 const kinds = await heldOutQueries(SIZE);
 const milliseconds = (seconds: number[]) => 1000 * mean(seconds);
 
-/** The second of two rounds, since the peers too hold their indexes in memory. */
+/** The mean of each item's quickest round, given the seconds of one round after another. */
+const quickest = (seconds: number[], items: number) =>
+  milliseconds(Array.from({ length: items }, (_, item) => Math.min(...seconds.filter((_, at) => at % items === item))));
+const repeated = <Item>(items: Item[]) => Array.from({ length: ROUNDS }, () => items).flat();
+
 async function warm<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) {
   const runs: [Result, number][] = [];
-  for (const item of [...items, ...items]) runs.push(await timed(() => work(item)));
-  return {
-    results: runs.slice(items.length).map(([result]) => result),
-    time: milliseconds(runs.slice(items.length).map(([, seconds]) => seconds)),
-  };
+  for (const item of repeated(items)) runs.push(await timed(() => work(item)));
+  const seconds = runs.map((run) => run[1]);
+  return { results: runs.slice(0, items.length).map(([result]) => result), time: quickest(seconds, items.length) };
 }
 
 heading("The ten best of a million blended pictures, one query at a time");
@@ -63,13 +66,13 @@ for (const [at, some] of texts.entries()) {
   report(`Kith, ${kinds[at].kind}: from text to results, with the defaults`, whole[at], { unit: " ms" });
 }
 await collection.close();
-if (process.argv.includes("--alone")) process.exit();
 
 const peerTimes = new Map<string, number[]>();
 for (const [name, peer] of Object.entries(PEERS)) {
+  if (process.argv.length > 2 && !process.argv.includes(name)) continue;
   heading(peer.label);
   runPeer("nearest", PACKAGES, "build", vectors, name);
-  const search = (runs: [file: string, setting: object][]) =>
+  const search = (runs: [file: string, setting: object][], rounds = 1) =>
     runPeer<{ rows: number[][]; seconds: number[] }[]>(
       "nearest",
       PACKAGES,
@@ -77,6 +80,7 @@ for (const [name, peer] of Object.entries(PEERS)) {
       vectors,
       name,
       JSON.stringify(runs),
+      rounds,
     );
   const chosen = remembered(`blended-${SIZE}-settings-of-${name}`, () => {
     const runs = search(kinds.flatMap(({ file }) => peer.settings.map((setting): [string, object] => [file, setting])));
@@ -89,9 +93,12 @@ for (const [name, peer] of Object.entries(PEERS)) {
       return tried.sort((a, b) => a.short - b.short || a.time - b.time)[0].setting;
     });
   });
-  const runs = search(kinds.map(({ file }, at) => [file, chosen[at]]));
+  const runs = search(
+    kinds.map(({ file }, at) => [file, chosen[at]]),
+    ROUNDS,
+  );
   const times = runs.map(({ seconds }) => milliseconds(seconds));
-  peerTimes.set(name, times);
+  if (name.startsWith("faiss")) peerTimes.set(peer.label, times);
   kinds.forEach(({ kind, recall }, at) => {
     report(`${kind}, at ${JSON.stringify(chosen[at])}: recall`, recall(runs[at].rows));
     report(`${kind}: mean time`, times[at], { unit: " ms" });
@@ -104,15 +111,13 @@ for (const [name, peer] of Object.entries(PEERS)) {
 
 heading("From text to results: ONNX Runtime float32, then FAISS");
 const file = join(scratchFolder(), "texts.json");
-writeFileSync(file, JSON.stringify(texts.flat()));
+writeFileSync(file, JSON.stringify(repeated(texts.flat())));
 const tower = [await floatTower("text"), locateModel().cache, "time", file];
-const embedding = milliseconds(
-  runPeer<number[]>("text_tower", ["numpy", "onnxruntime", "tokenizers"], ...tower).slice(10),
-);
+const embedding = quickest(runPeer("text_tower", ["numpy", "onnxruntime", "tokenizers"], ...tower), 2 * TEXTS);
 report("The text tower", embedding, { unit: " ms" });
 whole.forEach((time, at) => {
-  for (const name of ["faiss-scan", "faiss-partitions"] as const) {
-    const ratio = (embedding + (peerTimes.get(name)?.[at] ?? Number.NaN)) / time;
-    report(`${kinds[at].kind}: Kith's speed against it with ${PEERS[name].label}`, ratio, { unit: "×", atLeast: 2 });
+  for (const [label, times] of peerTimes) {
+    const ratio = (embedding + times[at]) / time;
+    report(`${kinds[at].kind}: Kith's speed against it with ${label}`, ratio, { unit: "×", atLeast: 2 });
   }
 });

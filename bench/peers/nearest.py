@@ -2,9 +2,9 @@
 
 nearest.py build VECTORS.npy NAME
 nearest.py truth VECTORS.npy QUERIES.npy         prints each query's ten best rows, in float32
-nearest.py search VECTORS.npy NAME RUNS
+nearest.py search VECTORS.npy NAME RUNS ROUNDS
     For each [QUERIES.npy, setting] in the JSON list, prints the ten best rows and the seconds of each query, asked one
-    at a time.
+    at a time, in its quickest round.
 """
 import json
 import os
@@ -93,14 +93,15 @@ def lance_searcher(name):
     return search
 
 
-def timed(search, queries, setting):
+def timed(search, queries, setting, rounds):
+    rows, seconds = [None] * len(queries), [np.inf] * len(queries)
     for query in queries[:20]:
         search(query, **setting)
-    rows, seconds = [], []
-    for query in queries:
-        start = time.perf_counter()
-        rows.append(search(query, **setting))
-        seconds.append(time.perf_counter() - start)
+    for _ in range(rounds):
+        for at, query in enumerate(queries):
+            start = time.perf_counter()
+            rows[at] = search(query, **setting)
+            seconds[at] = min(seconds[at], time.perf_counter() - start)
     return {"rows": rows, "seconds": seconds}
 
 
@@ -112,6 +113,6 @@ elif verb == "build":
         os.rename(f"{place(rest[0])}.part", place(rest[0]))
     print("null")
 else:
-    name, runs = rest
+    name, runs, rounds = rest
     search = (faiss_searcher if name in FAISS else lance_searcher)(name)
-    print(json.dumps([timed(search, np.load(queries), setting) for queries, setting in json.loads(runs)]))
+    print(json.dumps([timed(search, np.load(queries), setting, int(rounds)) for queries, setting in json.loads(runs)]))

@@ -7,7 +7,16 @@ interface PublishedTokenizer {
   model: { vocab: Record<string, number>; merges: [string, string][] };
 }
 
+interface Piece {
+  /** Absent unless it is a token. */
+  id?: number;
+  merges: [rank: number, left: string, right: string][];
+  /** Whether any token starts with it. */
+  leads: boolean;
+}
+
 const END = 1;
+const MOST_PIECES = 50_000;
 const LONGEST_TOKEN = 31;
 
 // Loading all 256,000 tokens takes over a second. Only tokens that occur in a text can take part in splitting it,
@@ -43,11 +52,30 @@ export class Tokenizer {
   readonly #settings: PublishedTokenizer;
   /** The first token at or after a text, which tells whether any token starts with it. */
   readonly #next: Database.Statement<[string], { token: string; id: number; merges: string }>;
+  readonly #pieces = new Map<string, Piece>();
 
   constructor(file: string) {
     const table = new Database(file, { readonly: true });
+    // Or each look-up would take a lock on the file. Other readers still can.
+    table.pragma("locking_mode = EXCLUSIVE");
     this.#settings = JSON.parse(table.prepare("SELECT json FROM settings").pluck().get() as string);
     this.#next = table.prepare("SELECT * FROM tokens WHERE token >= ? ORDER BY token LIMIT 1");
+  }
+
+  #lookUp(text: string): Piece {
+    let piece = this.#pieces.get(text);
+    if (piece) return piece;
+    const found = this.#next.get(text);
+    const own = found?.token === text ? found : undefined;
+    const cuts: [rank: number, cut: number][] = own ? JSON.parse(own.merges) : [];
+    piece = {
+      id: own?.id,
+      merges: cuts.map(([rank, cut]) => [rank, text.slice(0, cut), text.slice(cut)]),
+      leads: found?.token.startsWith(text) ?? false,
+    };
+    if (this.#pieces.size === MOST_PIECES) this.#pieces.clear();
+    this.#pieces.set(text, piece);
+    return piece;
   }
 
   /** Exactly 64 ids, as the model was trained: lower case, cut short if need be, an end token, then zeros. */
@@ -59,16 +87,14 @@ export class Tokenizer {
         .replaceAll(" ", "▁"),
     ];
     const vocab = new Map<string, number>();
-    const merges: [rank: number, left: string, right: string][] = [];
+    const merges: Piece["merges"] = [];
     /** Takes `piece` if it is a token, and says whether a longer one could be. */
     const take = (piece: string): boolean => {
       if (vocab.has(piece)) return true;
-      const found = this.#next.get(piece);
-      if (found?.token === piece) {
-        vocab.set(piece, found.id);
-        for (const [rank, cut] of JSON.parse(found.merges)) merges.push([rank, piece.slice(0, cut), piece.slice(cut)]);
-      }
-      return found?.token.startsWith(piece) ?? false;
+      const found = this.#lookUp(piece);
+      if (found.id !== undefined) vocab.set(piece, found.id);
+      merges.push(...found.merges);
+      return found.leads;
     };
     characters.forEach((character, start) => {
       for (let end = start + 1; end <= characters.length && take(characters.slice(start, end).join("")); ) end++;
