@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { Context } from "../src/collection/context.ts";
 import { Collection } from "../src/index.ts";
 import { locateModel } from "../src/model/location.ts";
+import { countIn, subjectOf } from "../src/retrieval/phrasing.ts";
 import { blendedCatalog, blendedVectorFile } from "./harness/blended-cache.ts";
 import { floatTower } from "./harness/float-model.ts";
 import { scratchFolder } from "./harness/folders.ts";
@@ -59,11 +60,18 @@ for (const { kind, vectors: queries, recall } of kinds) {
 await context.close();
 
 const collection = await Collection.open({ catalog });
-const texts = [heldOutCaptions(), heldOutKeywords()].map((all) => all.slice(0, TEXTS));
+const hasCount = (text: string) => countIn(subjectOf(text)) !== undefined;
+const captions = heldOutCaptions().slice(0, TEXTS);
+/** `like` is the kind of query whose time a peer's index is taken to need. */
+const texts = [
+  { label: "captions", some: captions, like: 0 },
+  { label: "captions with no count", some: captions.filter((text) => !hasCount(text)), like: 0 },
+  { label: "keywords", some: heldOutKeywords().slice(0, TEXTS), like: 1 },
+];
 const whole: number[] = [];
-for (const [at, some] of texts.entries()) {
+for (const [at, { label, some }] of texts.entries()) {
   whole.push((await warm(some, (text) => collection.search({ text }))).time);
-  report(`Kith, ${kinds[at].kind}: from text to results, with the defaults`, whole[at], { unit: " ms" });
+  report(`Kith, ${label}: from text to results`, whole[at], { unit: " ms" });
 }
 await collection.close();
 
@@ -109,15 +117,15 @@ for (const [name, peer] of Object.entries(PEERS)) {
   });
 }
 
-heading("From text to results: ONNX Runtime float32, then FAISS");
+heading("From text to results: Kith's speed against ONNX Runtime float32 with FAISS");
 const file = join(scratchFolder(), "texts.json");
-writeFileSync(file, JSON.stringify(repeated(texts.flat())));
+writeFileSync(file, JSON.stringify(repeated(captions)));
 const tower = [await floatTower("text"), locateModel().cache, "time", file];
-const embedding = quickest(runPeer("text_tower", ["numpy", "onnxruntime", "tokenizers"], ...tower), 2 * TEXTS);
+const embedding = quickest(runPeer("text_tower", ["numpy", "onnxruntime", "tokenizers"], ...tower), TEXTS);
 report("The text tower", embedding, { unit: " ms" });
 whole.forEach((time, at) => {
   for (const [label, times] of peerTimes) {
-    const ratio = (embedding + times[at]) / time;
-    report(`${kinds[at].kind}: Kith's speed against it with ${label}`, ratio, { unit: "×", atLeast: 2 });
+    const ratio = (embedding + times[texts[at].like]) / time;
+    report(`${texts[at].label}, with ${label}`, ratio, { unit: "×", atLeast: 2 });
   }
 });

@@ -4,7 +4,7 @@ import { type Condition, conditionOf, type PictureFilter, partsOf, passesAll } f
 import { sieveOf } from "./sieve.ts";
 import { searchable } from "./words.ts";
 
-/** Of the pictures that have a common word, only this many are ranked by it. */
+/** Words that more pictures have than this say little about which fit best, and ranking by them reads all of those. */
 const MOST_RANKED = 2_000;
 
 /** Quoted, so that nothing that a user types is an operator. */
@@ -37,14 +37,18 @@ function passing(catalog: Catalog, filter: PictureFilter): Condition {
   return { sql: `EXISTS (SELECT 1 FROM pictures WHERE pictures.id = words.rowid AND ${sql})`, values };
 }
 
-/** Pictures whose keywords, captions, title and file names answer a `wordsQuery`, the best fit first. */
+/** Pictures whose keywords, captions, title and file names answer a `wordsQuery`, the best fit first unless they are many. */
 export function picturesWithWords(catalog: Catalog, query: string, filter: PictureFilter, limit: number): number[] {
   const { sql, values } = passing(catalog, filter);
-  return catalog.column(
-    `SELECT id FROM (SELECT rowid AS id, bm25(words, 3, 1, 1) AS fit FROM words WHERE words MATCH ? AND ${sql} LIMIT ?)
-     ORDER BY fit, id LIMIT ?`,
-    ...[query, ...values, Math.max(limit, MOST_RANKED), limit],
-  );
+  const select = (order: string, most: number) =>
+    catalog.column<number>(
+      `SELECT rowid FROM words WHERE words MATCH ? AND ${sql} ORDER BY ${order} LIMIT ?`,
+      ...[query, ...values, most],
+    );
+  const some = select("rowid", Math.max(limit, MOST_RANKED + 1));
+  return some.length > 1 && some.length <= MOST_RANKED
+    ? select("bm25(words, 3, 1, 1), rowid", limit)
+    : some.slice(0, limit);
 }
 
 /** Those of `pictures` that answer a `wordsQuery`. */

@@ -10,24 +10,32 @@ const PRIOR_LOGITS = [0.7, 0, 0, 0];
 /** Even odds lie this far below a typical good picture of the thing. */
 const EVEN_ODDS = 0.026;
 
-/** The texts to embed for a count: the thing alone, then all wordings. */
-export function countPrompts({ singular, plural }: Count): string[] {
-  return [singular, ...WORDINGS.flatMap((leads, at) => leads.map((lead) => `${lead} ${at === 0 ? singular : plural}`))];
+/** In a longer sentence the count weighs little, and each text to embed costs as much as the rest of a search. */
+const wordingsFor = ({ continues }: Count) => (continues ? WORDINGS.map((leads) => leads.slice(0, 1)) : WORDINGS);
+
+/** The texts to embed for a count: the thing, if nothing else is said, and then the wordings. */
+export function countPrompts(count: Count): string[] {
+  const phrases = wordingsFor(count).flatMap((leads, at) =>
+    leads.map((lead) => `${lead} ${at === 0 ? count.singular : count.plural}`),
+  );
+  return count.continues ? phrases : [count.singular, ...phrases];
 }
 
 export interface Counter {
-  /** The text vector of the thing. */
-  thing: Float32Array;
+  /** The text vector of the thing, where the count is all that the query says. */
+  thing?: Float32Array;
   /** The chance that a picture of the thing shows as many as were asked for. */
   chance(picture: Float32Array): number;
 }
 
 /** `vectors` are those of `countPrompts`. */
-export function counterOf({ number }: Count, [thing, ...vectors]: Float32Array[]): Counter {
-  const counts = WORDINGS.map((leads) => meanOf(vectors.splice(0, leads.length)));
+export function counterOf(count: Count, given: Float32Array[]): Counter {
+  const vectors = [...given];
+  const thing = count.continues ? undefined : vectors.shift();
+  const counts = wordingsFor(count).map((leads) => meanOf(vectors.splice(0, leads.length)));
   const chance = (picture: Float32Array) => {
-    const odds = counts.map((count, at) => Math.exp(SCALE * dot(count, picture) + PRIOR_LOGITS[at]));
-    return odds[number - 1] / odds.reduce((sum, value) => sum + value);
+    const odds = counts.map((text, at) => Math.exp(SCALE * dot(text, picture) + PRIOR_LOGITS[at]));
+    return odds[count.number - 1] / odds.reduce((sum, value) => sum + value);
   };
   return { thing, chance };
 }

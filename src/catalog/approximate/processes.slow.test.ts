@@ -26,8 +26,9 @@ test("the index file of an imported collection outlives kills and damage, with s
   expect(files()).toHaveLength(1);
 
   const search = ["--json", "search", "--like", "p/7.jpg", "--method", "dense", "--limit", "5"];
-  const expected = (await kith(search)).lines();
-  expect(expected).toHaveLength(5);
+  const first = await kith(search);
+  const expected = first.lines();
+  expect(expected, first.stderr).toHaveLength(5);
 
   // Once while it plans, and once as soon as it has begun to write.
   for (const isTime of [() => setTimeout(1_000, true), () => setTimeout(1, files().length > 0)]) {

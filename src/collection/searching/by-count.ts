@@ -13,7 +13,12 @@ const LIKELY = 0.2;
 const OVERSAMPLING = 4;
 
 /** Ranks by the chance that a picture shows the thing, times the chance that it shows that many. */
-export async function byCount(scope: Scope, query: Query, counter: Counter, wanted: number): Promise<Ranking> {
+export async function byCount(
+  scope: Scope,
+  query: Query,
+  counter: Required<Counter>,
+  wanted: number,
+): Promise<Ranking> {
   const { context } = scope;
   const size = OVERSAMPLING * wanted;
   const [things, phrases] = [

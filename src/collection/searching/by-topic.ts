@@ -85,7 +85,7 @@ const picturesOf = (neighbours: Neighbour[]) => neighbours.map(({ picture }) => 
  */
 export const byTopic: Method = async (scope, query, size) => {
   const plain = query.examples.length === 0 ? query.text : undefined;
-  if (plain && query.count?.alone) return byCount(scope, query, query.count, size);
+  if (plain && query.count?.thing) return byCount(scope, query, { ...query.count, thing: query.count.thing }, size);
   const { read, wording, likes, marks, aim, expansion } = viewpointOf(scope, query);
   // Half of the candidates are spares.
   const sure = size >> 1;

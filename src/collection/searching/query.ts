@@ -29,8 +29,7 @@ export interface Query {
   space: Space;
   /** The full-text query for the collection's own words. */
   words?: string;
-  /** `alone` where the count is all that the text says. */
-  count?: Counter & { alone: boolean };
+  count?: Counter;
 }
 
 interface Asked {
@@ -62,7 +61,7 @@ async function readText(context: Context, { text, method, onProgress }: Asked): 
   return {
     text: vector,
     words: wordsQuery(withoutArticle(subject), count !== undefined),
-    count: count && { ...counterOf(count, prompts), alone: !count.continues },
+    count: count && counterOf(count, prompts),
   };
 }
 
