@@ -6,6 +6,8 @@ const TUNED_SIZE = 800;
 const PRESENT = 0.1;
 const PRESENT_PER_LOG = 0.004;
 const PRESENT_RANGE = [0.085, 0.105];
+/** A thing that is everywhere but seldom the subject, as cars are, is present if many pictures come near that. */
+const MANY = { share: 1 / 80, atLeast: 10, score: 0.085 };
 /** A picture clearly shows the thing if it scores this, and is within `CLEAR_RANGE` of the best. */
 const CLEAR = 0.09;
 const CLEAR_RANGE = 0.045;
@@ -43,7 +45,8 @@ export function cutoffOf({ best, mean, pictures }: TextScores): Cutoff {
   if (best.length === 0) return { present: false, threshold: PRESENT, typical: PRESENT };
   const scale = Math.min(1, Math.max(pictures, best.length) / TUNED_SIZE);
   const chance = PRESENT + PRESENT_PER_LOG * Math.log(Math.max(pictures, 1) / TUNED_SIZE);
-  const present = best[0] >= Math.min(Math.max(chance, PRESENT_RANGE[0]), PRESENT_RANGE[1]);
+  const standsOut = best[0] >= Math.min(Math.max(chance, PRESENT_RANGE[0]), PRESENT_RANGE[1]);
+  const present = standsOut || best[Math.ceil(Math.max(MANY.atLeast, MANY.share * pictures)) - 1] >= MANY.score;
 
   const clear = best.filter((score) => score >= Math.min(best[0], Math.max(CLEAR, best[0] - CLEAR_RANGE))).length;
   const good = best.slice(0, Math.ceil(Math.max(TYPICAL_OF * scale, clear / 2)));

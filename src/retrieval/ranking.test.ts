@@ -33,6 +33,12 @@ describe("the cut-off", () => {
     expect(matched(around(shown, 0.12, 0.004), around(others, 0.025, 0.015))).toBeGreaterThan(0.95);
   });
 
+  test("finds a thing that many pictures show and none shows well, but not one that a few resemble", () => {
+    const others = around(760, 0.025, 0.01);
+    expect(matched(around(40, 0.09, 0.002), others)).toBeGreaterThan(0.95);
+    expect(matched(around(5, 0.09, 0.002), others)).toBe(0);
+  });
+
   test("finds nothing where nothing stands out", () => {
     for (const pictures of [0, 1, 20, 800, 100_000]) {
       const best = around(pictures, 0.025, 0.015).sort((a, b) => b - a);
