@@ -17,7 +17,6 @@ verb, file, *rest = sys.argv[1:]
 vectors = np.load(file, mmap_mode="r")
 BLOCK = 50_000
 FAISS = {"faiss-scan": "PQ192x4fs", "faiss-partitions": "IVF4096,PQ384x4fsr"}
-LANCE = {"lance-rabitq": "IVF_RQ", "lance-sq": "IVF_SQ"}
 
 
 def place(name):
@@ -57,7 +56,7 @@ def build_lance(name):
     schema = pa.schema([("vector", pa.list_(pa.float32(), width))])
     batches = (pa.record_batch([pa.FixedSizeListArray.from_arrays(b.ravel(), width)], schema=schema) for b in blocks())
     table = lancedb.connect(f"{place(name)}.part").create_table("pictures", batches, schema=schema, mode="overwrite")
-    table.create_index("cosine", index_type=LANCE[name], num_partitions=4096, sample_rate=30, max_iterations=10)
+    table.create_index("cosine", index_type="IVF_RQ", num_partitions=256, sample_rate=64, max_iterations=10)
 
 
 def faiss_searcher(name):
