@@ -35,7 +35,6 @@ const servers = await startOpenSearch({ nodes: 3, optimised: true });
 async function onCorel(): Promise<void> {
   const { collectionOf, f1Of, suggested, usualSplit } = await import("./keywording/corel.ts");
   heading("Corel-5k through the library, the usual split");
-  // Each learns through its own index.
   const embedded = await collectionOf(usualSplit);
   process.env.KITH_SEARCH_URL = servers.url;
   const remote = await collectionOf(usualSplit);
@@ -111,7 +110,8 @@ async function onBlended(): Promise<void> {
   report("pictures sent a second", size / sending.seconds);
   report("copies indexed, for each processor second of the nodes", (2 * size) / sending.nodes);
   report("pictures sent, for each processor second of Kith", size / sending.kith);
-  await servers.ask("POST", "/kith-*/_flush");
+  // Segments that were merged stay on the disk until then.
+  for (const step of ["_refresh", "_flush"]) await servers.ask("POST", `/kith-*/${step}`);
   report("bytes a copy on disk", (await stats()).store.size_in_bytes / size / 2);
 
   const [remote, exact] = [cluster.index(space), new ExactIndex(catalog, space, WIDTH)];

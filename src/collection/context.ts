@@ -39,6 +39,8 @@ export class Context {
   readonly jobs = new Set<{ stop(): Promise<void> }>();
   /** A verb that was under way starts no job once this is set. */
   closed = false;
+  /** Set by a job that is to learn without the search cluster; see sync.ts. */
+  learnsLocally = false;
   readonly #indexes = new Map<number, VectorIndex>();
   #sharedTexts?: Database.Database;
   #searchCluster?: Promise<SearchCluster>;
@@ -80,7 +82,8 @@ export class Context {
 
   index(space = this.original): VectorIndex {
     const cluster = this.searchCluster;
-    if (cluster) return { search: async (...search) => (await cluster).index(space).search(...search) };
+    if (cluster && !this.learnsLocally)
+      return { search: async (...search) => (await cluster).index(space).search(...search) };
     const index = this.#indexes.get(space.id) ?? localIndex(this.catalog, space, WIDTH);
     this.#indexes.set(space.id, index);
     return index;

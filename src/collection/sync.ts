@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { readTotals } from "../catalog/counts.ts";
 import { KithError } from "../errors.ts";
 import type { OnProgress } from "../progress.ts";
 import type { Context } from "./context.ts";
@@ -6,6 +7,12 @@ import type { Learner } from "./learning.ts";
 import { checked, jobOptions } from "./options.ts";
 import { recipeSpaces } from "./reembedding/generations.ts";
 import { activeSpaces, votingSpace } from "./spaces.ts";
+
+/**
+ * Learning asks for thousands of pictures' neighbours. Below this many pictures a scan in memory answers far sooner
+ * than a cluster, and exactly, so that what is learned doesn't depend on where the index is.
+ */
+const FEWEST_LEARNED_REMOTELY = 20_000;
 
 export const syncOptions = z.strictObject({
   /** Deletes the catalog's indexes first, and sends everything again. */
@@ -64,6 +71,7 @@ export async function sync(context: Context, given?: SyncOptions): Promise<Synce
 /** Comes before the learners that ask for neighbours. */
 export const updateSearchCluster: Learner = async (context, _, onProgress) => {
   if (!context.searchCluster) return;
+  context.learnsLocally = readTotals(context.catalog).pictures < FEWEST_LEARNED_REMOTELY;
   await sync(context, { onProgress }).catch((error) => {
     if (!(error instanceof KithError && error.code === "server")) throw error;
     throw new KithError(

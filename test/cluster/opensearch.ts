@@ -164,7 +164,7 @@ export async function startOpenSearch(options: ClusterOptions = {}): Promise<Tes
     },
   };
   try {
-    await Promise.all(nodes.map(({ server }) => server.start(300)));
+    await Promise.all(nodes.map(({ server }) => server.start(600)));
     if (!plugins.includes("opensearch-security")) await cluster.green();
   } catch (error) {
     await cluster.stop();
