@@ -1,5 +1,5 @@
 // The quality and calibration of `suggest` on Corel-5k, through the library and with its defaults.
-// One part alone: npx tsx bench/keywords.ts usual|few|shoots
+// One part alone: npx tsx bench/keywords.ts usual|few|shoots|heap
 import { type Answer, scoreAnswers } from "../src/keywords/scoring.ts";
 import { sample, seededRandom } from "../src/vectors/random.ts";
 import { heading, report } from "./harness/report.ts";
@@ -53,4 +53,12 @@ if (wanted("shoots")) {
   const fresh = await run(newShoots);
   reportF1(fresh, { perPicture: 47 });
   reportCalibration(scoreAnswers(fresh.flat()), 0.08, 0.5);
+}
+
+if (wanted("heap")) {
+  heading("New shoots, with all keyworded pictures in one folder: the first fold");
+  const { train, test } = newShoots[0];
+  const fresh = await run([{ train: train.map((photo) => ({ ...photo, folder: -1 })), test }]);
+  reportF1(fresh, {});
+  reportCalibration(scoreAnswers(fresh.flat()), 0.08);
 }

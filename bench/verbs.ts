@@ -1,5 +1,5 @@
 // Every verb through the library, the command and HTTP, on blended collections of three sizes.
-// Some sizes or verbs alone: npx tsx bench/verbs.ts 100000 status export
+// Some sizes or verbs alone: npx tsx bench/verbs.ts 100000 status export. "quick" is all that don't go through the whole.
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Collection } from "../src/index.ts";
@@ -43,7 +43,7 @@ for (const size of sizes.length > 0 ? sizes : [1_000, 100_000, 1_000_000]) {
   );
   const shoot = join(scratchFolder(), "new");
   for (const call of callsOn(folder, { shoot, ...(await writeNewShoot(shoot, 200)) })) {
-    if (verbs.length > 0 && !verbs.includes(call.verb)) continue;
+    if (verbs.length > 0 && !verbs.includes(call.verb) && (call.whole || !verbs.includes("quick"))) continue;
     const times: string[] = [];
     for (const way of [library, command, http]) {
       const isLeftOut = (way === command && !call.args) || (call.whole && size > ALL_WAYS_UP_TO && way !== library);

@@ -43,6 +43,8 @@ export interface Evidence {
   mentioned: Set<number>;
   neighbours: Example[];
   weighting: Weighting;
+  /** No picture of its own shoot is fully keyworded. */
+  isApart: boolean;
 }
 
 /** For each picture, the keywords worth considering and what speaks for each, at a cost that is bounded by picture. */
@@ -142,6 +144,7 @@ function evidenceFor(
     mentioned,
     neighbours,
     weighting,
+    isApart: shoot.complete === 0,
   };
 }
 

@@ -14,6 +14,8 @@ import type { Vocabulary } from "./vocabulary.ts";
 export interface Lesson {
   profile: Profile;
   network: Network;
+  /** Where one shoot is most of the collection: the one for pictures whose own shoot has no keywords. */
+  apart?: Network;
 }
 
 export interface LearnOptions {
@@ -28,6 +30,7 @@ export interface LearnOptions {
 interface Rehearsed {
   profile: Profile;
   cases: Cases;
+  apart?: Cases;
   stiffness: number;
 }
 
@@ -60,12 +63,20 @@ export async function rehearse(
   const cases = await casesOf(sources, planned, prior.network, random, onProgress);
   // A few pictures are often few subjects too, so they count for less than their number, and no more for being repeated.
   const stiffness = (1 + 3_000 / (asked.length + 150)) * Math.max(1, count / (asked.length || 1));
-  return { profile: sources.profile, cases, stiffness };
+  const outside = await planRehearsals(sources, { examples, asked, count: Math.ceil(count / 2), apart: true }, random);
+  const apart = outside.length > 0 ? await casesOf(sources, outside, prior.network, random, onProgress) : undefined;
+  return { profile: sources.profile, cases, apart, stiffness };
 }
 
-export function calibrate({ profile, cases, stiffness }: Rehearsed): Lesson {
-  const options = { stiffness, steps: 200 + Math.round(STEPS * cases.outcomes.length), random: seededRandom(1) };
-  return { profile, network: fitNetwork(shippedPrior().network, cases, options) };
+export function calibrate({ profile, cases, apart, stiffness }: Rehearsed): Lesson {
+  const fitted = (start: Network, some: Cases) =>
+    fitNetwork(start, some, {
+      stiffness,
+      steps: 200 + Math.round(STEPS * some.outcomes.length),
+      random: seededRandom(1),
+    });
+  const network = fitted(shippedPrior().network, cases);
+  return { profile, network, ...(apart && { apart: fitted(network, apart) }) };
 }
 
 /** Every candidate of every rehearsal, but only some of the wrong ones that `network` already finds unlikely. */

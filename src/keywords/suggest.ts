@@ -32,14 +32,14 @@ function decided(likely: number, { accepted, rejected }: Ballot): number {
 export async function rankKeywords(
   archive: Archive,
   vocabulary: Vocabulary,
-  { profile, network }: Lesson,
+  { profile, network, apart = network }: Lesson,
   inquiries: readonly Inquiry[],
 ): Promise<Candidate[][]> {
   const evidence = await gatherEvidence({ archive, vocabulary, profile }, inquiries);
-  return evidence.map(({ candidates, features, ballots, neighbours, weighting, textShares, mentioned }) => {
+  return evidence.map(({ candidates, features, ballots, neighbours, weighting, textShares, mentioned, isApart }) => {
     const ranked = candidates.map((keyword, row) => ({
       keyword,
-      confidence: decided(chance(network, features, row), ballots[row]),
+      confidence: decided(chance(isApart ? apart : network, features, row), ballots[row]),
       textMatch: textShares[row],
       inCaption: mentioned.has(keyword),
       witnesses: () =>
