@@ -1,5 +1,5 @@
 // Learns to tell how much a picture's vector depends on a token, and writes the asset that says how tokens are merged.
-// Run with KITH_BENCH_DATA set: npx tsx scripts/fit-merging.ts assets/merges.json 3:160 4:132 6:108
+// Run with KITH_BENCH_DATA set: npx tsx scripts/fit-merging.ts assets/merges.json 4:150 6:120
 import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { locateModel } from "../src/model/location.ts";
