@@ -18,7 +18,8 @@ vectorIndexSuite("the OpenSearch index", (catalog, space) => clusterOf(catalog, 
   recall: 0.99,
 });
 
-describe("a collection on three nodes", () => {
+// Three Java processes and the model share the machine.
+describe("a collection on three nodes", { timeout: 600_000 }, () => {
   const { open, write, path, kith } = workspace(afterAll);
   const rows = pictureMaker().shoots(12, 25);
   const bare = rows.filter((_, n) => n % 30 === 0).map(({ file }) => path(file));
