@@ -25,7 +25,7 @@ const PEERS = {
     atLeast: 2,
   },
   "faiss-partitions": { label: "FAISS IVF4096,PQ384x4fsr,RFlat", settings: grid([32, 64, 128, 256, 512], [8, 24]) },
-  "lance-rabitq": { label: "LanceDB IVF_RQ", settings: grid([32, 96, 192], [30]), atLeast: 3 },
+  "lance-rabitq": { label: "LanceDB IVF_RQ", settings: grid([48, 160], [60]), atLeast: 3 },
 };
 
 const [{ catalog }, vectors] = [await blendedCatalog(SIZE), await blendedVectorFile(SIZE)];
