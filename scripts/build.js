@@ -10,12 +10,13 @@ for (const entry of existsSync("dist") ? readdirSync("dist") : []) {
 execSync("npx tsc -p tsconfig.build.json", { stdio: "inherit" });
 if (existsSync("dist/cli/main.js")) chmodSync("dist/cli/main.js", 0o755);
 
+// Kernels import each other, so a change to one rebuilds them all.
+const kernelsChanged = Math.max(
+  ...readdirSync("kernels", { recursive: true }).map((name) => modified(`kernels/${name}`)),
+);
 for (const name of readdirSync("kernels").filter((entry) => entry.endsWith(".ts"))) {
   const [source, target] = [`kernels/${name}`, `dist/kernels/${name.replace(/\.ts$/, ".wasm")}`];
-  // A kernel may import parts from the folder of its own name.
-  const folder = source.replace(/\.ts$/, "");
-  const parts = existsSync(folder) ? readdirSync(folder).map((part) => `${folder}/${part}`) : [];
-  if (modified(target) > Math.max(...[source, ...parts].map(modified))) continue;
+  if (modified(target) > kernelsChanged) continue;
   // Warning 112 is about exporting vectors, which kernels only do from one of their files to another.
   const flags = "-O3 --noAssert --enable simd --runtime stub --importMemory --use abort= --disableWarning 112";
   execSync(`npx asc ${source} -o ${target} ${flags}`, { stdio: "inherit" });

@@ -3,7 +3,8 @@ import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
 import { decodeText } from "../files/text.ts";
 import { type AcceptOptions, type Decided, type HistoryEntry, KithError, type Undone } from "../index.ts";
-import { counted, keywordText, print, warnSkipped } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { keywordText, print, warnSkipped } from "./output.ts";
 import { action, examples, number, repeated } from "./session.ts";
 
 const PATHS = 'pictures or folders; "-", or none at the end of a pipe, reads them from standard input';

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { Described, DescribeOptions, Draft } from "../index.ts";
+import { counted } from "../numbers.ts";
 import { pathsOrPiped } from "./deciding.ts";
 import { categoriesText, printField } from "./inspecting.ts";
-import { counted, print, printPath, warn, warnSkipped } from "./output.ts";
+import { print, printPath, warn, warnSkipped } from "./output.ts";
 import { action, examples, repeated } from "./session.ts";
 
 function printDraft({ file, title, categories, suggestedCategories, titles }: Draft): void {

@@ -1,5 +1,6 @@
 import type { IndexReport } from "../index.ts";
-import { counted, keywordText, print } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { keywordText, print } from "./output.ts";
 
 /** All of it goes to standard output, since here the rows that fail are results. */
 export function printDryRun({ added, skipped, dryRun }: IndexReport): void {

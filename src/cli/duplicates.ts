@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { DuplicateGroup, DuplicatesOptions } from "../collection/duplicates/duplicates.ts";
-import { counted, print, printPath, warn } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { print, printPath, warn } from "./output.ts";
 import { action, examples } from "./session.ts";
 
 const HEADINGS = { copies: "exact copies", edits: "versions of one picture", burst: "files of a burst" };

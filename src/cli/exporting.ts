@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { ExportOptions } from "../collection/exporting/export.ts";
 import type { StockReport } from "../collection/exporting/stock/export-stock.ts";
+import { counted } from "../numbers.ts";
 import { pathsOrPiped } from "./deciding.ts";
-import { counted, keywordText, print, warn, warnSkipped } from "./output.ts";
+import { keywordText, print, warn, warnSkipped } from "./output.ts";
 import { action, examples } from "./session.ts";
 
 function warnOfStock({ incomplete, notes, private: withheld, suggestedCategories }: StockReport): void {

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { IndexOptions, IndexReport } from "../index.ts";
+import { counted } from "../numbers.ts";
 import { printDryRun } from "./dry-run.ts";
-import { counted, print, warn, warnSkipped } from "./output.ts";
+import { print, warn, warnSkipped } from "./output.ts";
 import { action, examples } from "./session.ts";
 import { movedFolder, queueFlag } from "./working.ts";
 

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { Picture, Reembedding, Status } from "../index.ts";
+import { counted } from "../numbers.ts";
 import { AGENCIES, AGENCY_NAMES } from "../stock/categories.ts";
-import { counted, keywordText, print, printPath } from "./output.ts";
+import { keywordText, print, printPath } from "./output.ts";
 import { action, examples } from "./session.ts";
 
 export function printField(label: string, ...values: (string | undefined)[]): void {

@@ -8,7 +8,8 @@ import type {
   Suggestions,
   SuggestOptions,
 } from "../index.ts";
-import { counted, keywordText, print, printPath, warn, warnSkipped } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { keywordText, print, printPath, warn, warnSkipped } from "./output.ts";
 import { printSearchEvaluation } from "./searching.ts";
 import { action, examples, number, repeated } from "./session.ts";
 

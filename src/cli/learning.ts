@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { LearnOptions, LearnReport, TuningReport } from "../index.ts";
-import { counted, print } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { print } from "./output.ts";
 import { action, examples, number } from "./session.ts";
 
 const points = (share: number) => (100 * share).toFixed(1);

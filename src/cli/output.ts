@@ -33,8 +33,3 @@ export function warnSkipped({ file, reason }: Skipped): void {
 export function keywordText({ keyword, path }: NamedKeyword): string {
   return path?.join(" > ") ?? keyword;
 }
-
-/** "1 picture", "2,000 pictures". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}

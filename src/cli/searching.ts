@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { SearchEvaluation, SearchOptions, ThemesOptions } from "../index.ts";
-import { counted, print, printPath, warn } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { print, printPath, warn } from "./output.ts";
 import { action, examples, number, repeated } from "./session.ts";
 
 export function addSearchingCommands(program: Command): void {

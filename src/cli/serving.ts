@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { reasonOf } from "../errors.ts";
 import type { Progress } from "../index.ts";
+import { counted } from "../numbers.ts";
 import type { LogEntry, ServeOptions } from "../server/serve.ts";
-import { counted, print, printJson, warn } from "./output.ts";
+import { print, printJson, warn } from "./output.ts";
 import { action, examples, number } from "./session.ts";
 import { queueFlag } from "./working.ts";
 

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { SyncOptions } from "../index.ts";
-import { counted, print } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { print } from "./output.ts";
 import { action, examples } from "./session.ts";
 
 export function addSyncCommand(program: Command): void {

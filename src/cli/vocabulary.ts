@@ -6,7 +6,8 @@ import {
   type KeywordsOptions,
   KithError,
 } from "../index.ts";
-import { counted, keywordText, print, warn } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { keywordText, print, warn } from "./output.ts";
 import { action, examples, number, repeated } from "./session.ts";
 
 function printEntry(entry: KeywordEntry): void {

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type WorkOptions, work } from "../index.ts";
-import { counted, print, printJson, warn } from "./output.ts";
+import { counted } from "../numbers.ts";
+import { print, printJson, warn } from "./output.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import { address, examples, number } from "./session.ts";
 

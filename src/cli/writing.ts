@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { FileChange, WriteOptions, WriteReport } from "../index.ts";
+import { counted } from "../numbers.ts";
 import { pathsOrPiped } from "./deciding.ts";
-import { counted, keywordText, print, warn, warnSkipped } from "./output.ts";
+import { keywordText, print, warn, warnSkipped } from "./output.ts";
 import { action, examples } from "./session.ts";
 
 function printChange({ target, created, added, removed, confirmed, title, caption, order }: FileChange): void {

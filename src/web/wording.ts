@@ -1,9 +1,5 @@
 import type { NamedKeyword } from "../index.ts";
-
-export const numeral = (value: number) => value.toLocaleString("en");
-
-export const counted = (count: number, noun: string, plural = `${noun}s`) =>
-  `${numeral(count)} ${count === 1 ? noun : plural}`;
+import { counted } from "../numbers.ts";
 
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 

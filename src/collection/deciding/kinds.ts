@@ -2,6 +2,7 @@ import type { Action } from "../../catalog/actions.ts";
 import type { DismissDetails } from "../../catalog/findings.ts";
 import type { OutsideDetails } from "../../catalog/outside-edits.ts";
 import type { Skipped } from "../../catalog/roots.ts";
+import { counted } from "../../numbers.ts";
 import type { Context } from "../context.ts";
 import { type JobControls, runJob } from "../job.ts";
 import { VOCABULARY_KINDS } from "../vocabulary/kinds.ts";
@@ -26,8 +27,6 @@ export interface Kind<Details> {
   /** For a kind that is more than its decisions. It ends with `markUndone`, unless it returns files that it left. */
   undo?(context: Context, action: Action<Details>, controls: JobControls): Promise<Skipped[]>;
 }
-
-const counted = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 const verdictKind = (verb: string): Kind<VerdictDetails> => ({
   summary({ keywords, minConfidence }, { decisions, pictures }) {

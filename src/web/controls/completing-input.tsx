@@ -2,7 +2,8 @@ import { useCombobox } from "downshift";
 import { Tag } from "lucide-react";
 import type { ComponentProps, KeyboardEvent } from "react";
 import type { NamedKeyword } from "../../index.ts";
-import { keywordText, numeral } from "../wording.ts";
+import { numeral } from "../../numbers.ts";
+import { keywordText } from "../wording.ts";
 import { KeywordName } from "./chip.tsx";
 import { useCompletions } from "./use-completions.ts";
 

@@ -1,5 +1,6 @@
+import { numeral } from "../../numbers.ts";
 import type { Result } from "../api/client.ts";
-import { baseName, folderOf, numeral } from "../wording.ts";
+import { baseName, folderOf } from "../wording.ts";
 
 /** The options of a select: folders by name, grouped under their parents. */
 export function FolderOptions({ folders, count }: { folders: Result<"folders">; count: "files" | "unkeyworded" }) {

@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import type { KeyboardEvent, ReactNode } from "react";
-import { numeral } from "../wording.ts";
+import { numeral } from "../../numbers.ts";
 import { usePaged } from "./use-paged.tsx";
 
 export interface Branch {

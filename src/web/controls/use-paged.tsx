@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { numeral } from "../wording.ts";
+import { numeral } from "../../numbers.ts";
 
 /** The start of a long list, and a button for more of it. */
 export function usePaged<Item>(items: Item[], size: number) {

@@ -1,10 +1,11 @@
 import { navigate } from "wouter/use-browser-location";
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
+import { counted } from "../../numbers.ts";
 import { call, isPassing } from "../api/client.ts";
 import { refreshPictures } from "../api/queries.ts";
 import { announce } from "../shell/announce.ts";
-import { baseName, counted } from "../wording.ts";
+import { baseName } from "../wording.ts";
 import { type Call, Outbox, type Step, undoCalls } from "./outbox.ts";
 
 /** A step of this tab's that can still be undone. */

@@ -1,5 +1,6 @@
 import type { NamedKeyword } from "../../index.ts";
-import { baseName, counted, keywordPath } from "../wording.ts";
+import { counted } from "../../numbers.ts";
+import { baseName, keywordPath } from "../wording.ts";
 import type { Call } from "./outbox.ts";
 import { decide } from "./steps.ts";
 

@@ -1,4 +1,5 @@
 import type { DuplicateGroup } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { useVerb } from "../api/queries.ts";
 import { usePreviews } from "../api/use-previews.ts";
 import { Notice, Pending } from "../controls/notice.tsx";
@@ -6,7 +7,7 @@ import { Part } from "../controls/part.tsx";
 import { Thumbnail } from "../controls/thumbnail.tsx";
 import { usePaged } from "../controls/use-paged.tsx";
 import { openPicture } from "../picture/open-picture.ts";
-import { baseName, counted, folderOf } from "../wording.ts";
+import { baseName, folderOf } from "../wording.ts";
 
 const KINDS: Record<DuplicateGroup["kind"], string> = {
   copies: "identical copies",

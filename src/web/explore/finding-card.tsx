@@ -1,4 +1,5 @@
 import type { MouseEvent } from "react";
+import { counted } from "../../numbers.ts";
 import type { Result } from "../api/client.ts";
 import { KeywordName } from "../controls/chip.tsx";
 import { Thumbnail } from "../controls/thumbnail.tsx";
@@ -6,7 +7,7 @@ import type { Call } from "../decisions/outbox.ts";
 import { decide } from "../decisions/steps.ts";
 import { verdictCalls } from "../decisions/verdicts.ts";
 import { openPicture } from "../picture/open-picture.ts";
-import { baseName, counted, keywordPath, keywordText, percent } from "../wording.ts";
+import { baseName, keywordPath, keywordText, percent } from "../wording.ts";
 
 export type Found = Result<"audit">[number];
 

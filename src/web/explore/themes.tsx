@@ -1,6 +1,7 @@
 import { ArrowLeft } from "lucide-react";
 import { Link } from "wouter";
 import type { Theme } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { useVerb } from "../api/queries.ts";
 import { usePreviews } from "../api/use-previews.ts";
 import { Notice, Pending } from "../controls/notice.tsx";
@@ -8,7 +9,6 @@ import { Part } from "../controls/part.tsx";
 import { Thumbnail } from "../controls/thumbnail.tsx";
 import { useAddress, withParameters } from "../controls/use-address.ts";
 import { usePaged } from "../controls/use-paged.tsx";
-import { counted } from "../wording.ts";
 import { FilteredGallery } from "./filtered-gallery.tsx";
 
 const KINDS: Record<Theme["kind"], [string, string]> = {

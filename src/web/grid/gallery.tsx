@@ -1,12 +1,12 @@
 import { Check, ThumbsDown, ThumbsUp, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { numeral } from "../../numbers.ts";
 import type { Pictured } from "../api/client.ts";
 import { IconButton } from "../controls/icon-button.tsx";
 import { KeywordField } from "../controls/keyword-field.tsx";
 import { useKeys } from "../controls/use-keys.ts";
 import { giveVerdict } from "../decisions/verdicts.ts";
 import { openPicture } from "../picture/open-picture.ts";
-import { numeral } from "../wording.ts";
 import { Grid } from "./grid.tsx";
 import { useSelection } from "./use-selection.ts";
 

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import type { IndexOptions } from "../../index.ts";
+import { counted, numeral } from "../../numbers.ts";
 import { useJob } from "../api/use-job.ts";
 import { Problem } from "../controls/notice.tsx";
-import { counted, numeral } from "../wording.ts";
 
 const SOURCES: Record<string, { example: string; options(path: string): IndexOptions }> = {
   Folder: { example: "/home/me/Pictures", options: (path) => ({ folders: [path] }) },

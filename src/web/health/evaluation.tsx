@@ -1,8 +1,9 @@
 import type { SuggestionEvaluation } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { useJob } from "../api/use-job.ts";
 import { Problem } from "../controls/notice.tsx";
 import { Part } from "../controls/part.tsx";
-import { counted, percent } from "../wording.ts";
+import { percent } from "../wording.ts";
 import { KeywordQuality } from "./keyword-quality.tsx";
 import { Plot } from "./plot.tsx";
 

@@ -1,8 +1,9 @@
+import { numeral } from "../../numbers.ts";
 import { useRunningJobs } from "../api/events.ts";
 import { useVerb } from "../api/queries.ts";
 import { Pending } from "../controls/notice.tsx";
 import { Part } from "../controls/part.tsx";
-import { numeral, percent } from "../wording.ts";
+import { percent } from "../wording.ts";
 import { AddSource } from "./add-source.tsx";
 import { Evaluation } from "./evaluation.tsx";
 import { History } from "./history.tsx";

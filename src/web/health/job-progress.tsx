@@ -1,6 +1,7 @@
+import { numeral } from "../../numbers.ts";
 import { cancelJob, type Job } from "../api/client.ts";
 import { announce } from "../shell/announce.ts";
-import { numeral, percent } from "../wording.ts";
+import { percent } from "../wording.ts";
 
 export function progressText({ progress }: Job): string {
   if (!progress) return "Starting";

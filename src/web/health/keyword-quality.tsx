@@ -1,9 +1,10 @@
 import { Link } from "wouter";
 import type { SuggestionEvaluation } from "../../index.ts";
+import { numeral } from "../../numbers.ts";
 import { KeywordName } from "../controls/chip.tsx";
 import { withParameters } from "../controls/use-address.ts";
 import { usePaged } from "../controls/use-paged.tsx";
-import { keywordText, numeral, percent } from "../wording.ts";
+import { keywordText, percent } from "../wording.ts";
 
 export function KeywordQuality({ evaluation: { keywords, unlearnable } }: { evaluation: SuggestionEvaluation }) {
   const { shown, more } = usePaged(keywords, 10);

@@ -2,11 +2,12 @@ import { useMutation } from "@tanstack/react-query";
 import { Folder, Table } from "lucide-react";
 import { useState } from "react";
 import type { Status } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { call } from "../api/client.ts";
 import { useJob } from "../api/use-job.ts";
 import { Dialog } from "../controls/dialog.tsx";
 import { Problem } from "../controls/notice.tsx";
-import { baseName, counted } from "../wording.ts";
+import { baseName } from "../wording.ts";
 
 export function Sources({ status: { folders, tables } }: { status: Status }) {
   const { start, running } = useJob("index");

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { counted } from "../../numbers.ts";
 import { useVerb } from "../api/queries.ts";
 import { KeywordField } from "../controls/keyword-field.tsx";
 import { Pending } from "../controls/notice.tsx";
@@ -6,7 +7,7 @@ import { changeAddress } from "../controls/use-address.ts";
 import { useKeys } from "../controls/use-keys.ts";
 import { decide } from "../decisions/steps.ts";
 import { chosenName, verdictCalls, whichPictures } from "../decisions/verdicts.ts";
-import { counted, listed } from "../wording.ts";
+import { listed } from "../wording.ts";
 import { type Line, lineName, linesOf, struck, suggestionsFor, toggled, withKeyword } from "./ballot.ts";
 import { BallotLine } from "./ballot-line.tsx";
 import { useAfterDecisions } from "./use-after-decisions.ts";

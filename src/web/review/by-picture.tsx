@@ -1,9 +1,9 @@
 import { useEffect, useMemo, useState } from "react";
+import { numeral } from "../../numbers.ts";
 import { queries, verbQuery } from "../api/queries.ts";
 import { changeAddress, useAddress } from "../controls/use-address.ts";
 import { useKeys } from "../controls/use-keys.ts";
 import { useTaken } from "../decisions/steps.ts";
-import { numeral } from "../wording.ts";
 import { type Line, suggestionsFor } from "./ballot.ts";
 import { BallotPanel } from "./ballot-panel.tsx";
 import { Filmstrip } from "./filmstrip.tsx";

@@ -1,5 +1,5 @@
+import { counted } from "../../numbers.ts";
 import { Notice } from "../controls/notice.tsx";
-import { counted } from "../wording.ts";
 import { previewWrite } from "../writing/write-button.tsx";
 
 export function Finished({ count, onMore }: { count: number; onMore?(): void }) {

@@ -1,5 +1,6 @@
 import { Check, Maximize2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { numeral } from "../../numbers.ts";
 import { useVerb } from "../api/queries.ts";
 import { KeywordName } from "../controls/chip.tsx";
 import { IconButton } from "../controls/icon-button.tsx";
@@ -10,7 +11,7 @@ import { decide } from "../decisions/steps.ts";
 import { verdictCalls, whichPictures } from "../decisions/verdicts.ts";
 import { Grid } from "../grid/grid.tsx";
 import { openPicture } from "../picture/open-picture.ts";
-import { keywordText, numeral, percent } from "../wording.ts";
+import { keywordText, percent } from "../wording.ts";
 import type { Pile } from "./piles.ts";
 import { Why } from "./why.tsx";
 

@@ -1,7 +1,7 @@
 import type { Reasons, Suggestion } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import type { Served } from "../api/client.ts";
 import { PictureRow } from "../picture/picture-row.tsx";
-import { counted } from "../wording.ts";
 
 function sentence({ neighbours, textMatch = 0, inCaption }: Reasons): string {
   const reasons = [

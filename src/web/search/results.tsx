@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import { Link } from "wouter";
+import { counted, numeral } from "../../numbers.ts";
 import type { Pictured } from "../api/client.ts";
 import { useVerb } from "../api/queries.ts";
 import { Notice, Pending } from "../controls/notice.tsx";
@@ -8,7 +9,6 @@ import { Gallery } from "../grid/gallery.tsx";
 import { useGrowingLimit } from "../grid/use-growing-limit.ts";
 import { FirstFolder } from "../health/first-folder.tsx";
 import { announce } from "../shell/announce.ts";
-import { counted, numeral } from "../wording.ts";
 import { countFilters, isSearch, type Query } from "./query.ts";
 
 function useResults(query: Query, limit: number) {

@@ -1,7 +1,7 @@
 import { useEffect } from "react";
+import { counted } from "../../numbers.ts";
 import { useServer } from "../api/events.ts";
 import { outbox, useUnsent } from "../decisions/steps.ts";
-import { counted } from "../wording.ts";
 
 /** Says when the server is out of reach, and what has become of decisions that it doesn't have yet. */
 export function Delivery() {

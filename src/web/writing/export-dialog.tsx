@@ -1,11 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Exported, ExportOptions } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { call } from "../api/client.ts";
 import { Dialog } from "../controls/dialog.tsx";
 import { Problem } from "../controls/notice.tsx";
 import { SkippedList } from "../health/skipped-list.tsx";
-import { baseName, counted, listed } from "../wording.ts";
+import { baseName, listed } from "../wording.ts";
 
 type Format = NonNullable<ExportOptions["format"]>;
 

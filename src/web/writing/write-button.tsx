@@ -1,7 +1,7 @@
 import { create } from "zustand";
+import { numeral } from "../../numbers.ts";
 import { useVerb } from "../api/queries.ts";
 import { useKeys } from "../controls/use-keys.ts";
-import { numeral } from "../wording.ts";
 import { WriteDialog } from "./write-dialog.tsx";
 
 const usePreviewing = create(() => ({ open: false }));

@@ -1,13 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { WriteReport } from "../../index.ts";
+import { counted } from "../../numbers.ts";
 import { call } from "../api/client.ts";
 import { verbQuery } from "../api/queries.ts";
 import { Dialog } from "../controls/dialog.tsx";
 import { Pending, Problem } from "../controls/notice.tsx";
 import { noteDone, useUnsent } from "../decisions/steps.ts";
 import { SkippedList } from "../health/skipped-list.tsx";
-import { counted } from "../wording.ts";
 import { Changes } from "./changes.tsx";
 import "./writing.css";
 
