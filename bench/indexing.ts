@@ -1,6 +1,7 @@
 // From files to catalog, against OpenVINO and ONNX Runtime on the same model, and against a smaller model.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { packageFile } from "../src/package-file.ts";
 import { kith } from "./harness/command.ts";
 import { dataPath } from "./harness/data.ts";
 import { floatTower } from "./harness/float-model.ts";
@@ -15,8 +16,9 @@ const [same, smaller, limit] = [await floatTower("picture"), smallTower(), await
 async function race(name: string, folder: string, atLeast: { openvino: number; onnxruntime: number }) {
   heading(`Indexing ${name}`);
   const files = readdirSync(folder).map((file) => join(folder, file));
-  // A first run compiles OpenVINO's model, as Kith's first builds its own.
-  embedWith("openvino", same, files.slice(0, 2));
+  // Everyone starts warm: with the pictures and its own model, built or compiled, in the system's cache.
+  for (const file of files) readFileSync(file);
+  await kith(scratchFolder(), "index", packageFile("test/fixtures/photos"));
   const { stdout, seconds } = await kith(scratchFolder(), "index", folder, "--device", "cpu", "--json");
   const pace = JSON.parse(stdout).added / seconds;
   report("Kith, the whole command, pictures a second", pace);
@@ -26,6 +28,7 @@ async function race(name: string, folder: string, atLeast: { openvino: number; o
     ["ViT-B/32 in ONNX Runtime float32", "onnxruntime", smaller, undefined],
   ] as const;
   for (const [label, runtime, model, target] of peers) {
+    embedWith(runtime, model, files.slice(0, 2));
     const peerPace = files.length / embedWith(runtime, model, files);
     report(`${label}, pictures a second`, peerPace);
     report("  Kith's speed against it", pace / peerPace, { unit: "×", atLeast: target });
@@ -37,7 +40,5 @@ heading("The 8-bit multiply limit");
 report("Pictures a second, with Kith's merged tokens", limit / multiplications(shippedMerges()));
 report("Pictures a second, with all tokens", limit / multiplications([]));
 
-// The first run on a machine also builds the model and embeds the built-in keywords.
-await kith(scratchFolder(), "index", dataPath("metadata-samples/files/sharp"));
 await race("PASCAL-Sentence", dataPath("pascal-sentence/images"), { openvino: 1.5, onnxruntime: 2 });
 await race("12-megapixel JPEGs", (await twelveMegapixels(200)).folder, { openvino: 1.3, onnxruntime: 1.8 });
