@@ -23,8 +23,11 @@ const textCosine = (vocabulary: Vocabulary, a: number, b: number) =>
 /** "Maria" and "Mario" are two people, however alike the model finds them. */
 const areNames = (vocabulary: Vocabulary, ...ids: number[]) => ids.every((id) => /^\p{Lu}/u.test(vocabulary.name(id)));
 
+/** "close-up" is "closeup", though the model reads the two differently. "1-2" is not "12". */
+const runTogether = (name: string) => name.replace(/(?<=\p{L})[ -](?=\p{L})/gu, "");
+
 export function areSpellingsOfOneWord(vocabulary: Vocabulary, a: number, b: number): boolean {
-  if (vocabulary.name(a) === vocabulary.name(b)) return true;
+  if (runTogether(vocabulary.name(a)) === runTogether(vocabulary.name(b))) return true;
   const [first, second] = [vocabulary.spelling(a), vocabulary.spelling(b)];
   const looksAlike = first === second || (oneSlipApart(first, second) && !areNames(vocabulary, a, b));
   return looksAlike && textCosine(vocabulary, a, b) >= SAME_WORD;
