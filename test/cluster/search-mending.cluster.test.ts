@@ -1,6 +1,7 @@
 import { copyFileSync, cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeCodes } from "../../src/catalog/codes.ts";
 import { edit } from "../../src/catalog/edit.ts";
@@ -77,6 +78,8 @@ describe("the catalog mends the cluster", () => {
     await server.ask("PUT", `/${name}/_settings`, { "index.gc_deletes": "0s" });
     for (const { _id, _routing = _id } of hits.hits)
       await server.ask("DELETE", `/${name}/_doc/${_id}?routing=${_routing}`);
+    // The server forgets by a clock that ticks every 200 ms.
+    await setTimeout(1_000);
     await server.ask("POST", `/${name}/_refresh`);
     expect(await found()).toEqual(await expected());
   });
