@@ -1,6 +1,7 @@
 // From files to catalog, against OpenVINO and ONNX Runtime on the same model, and against a smaller model.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { mergesOf } from "../src/model/location.ts";
 import { packageFile } from "../src/package-file.ts";
 import { kith } from "./harness/command.ts";
 import { dataPath } from "./harness/data.ts";
@@ -8,7 +9,7 @@ import { floatTower } from "./harness/float-model.ts";
 import { scratchFolder } from "./harness/folders.ts";
 import { twelveMegapixels } from "./harness/large-photos.ts";
 import { heading, report } from "./harness/report.ts";
-import { multiplications, multiplyLimit, shippedMerges } from "./indexing/multiply-limit.ts";
+import { multiplications, multiplyLimit } from "./indexing/multiply-limit.ts";
 import { embedWith, smallTower } from "./indexing/peers.ts";
 
 const [same, smaller, limit] = [await floatTower("picture"), smallTower(), await multiplyLimit()];
@@ -33,11 +34,11 @@ async function race(name: string, folder: string, atLeast: { openvino: number; o
     report(`${label}, pictures a second`, peerPace);
     report("  Kith's speed against it", pace / peerPace, { unit: "×", atLeast: target });
   }
-  report("Share of the 8-bit multiply limit", (100 * pace * multiplications(shippedMerges())) / limit, { unit: "%" });
+  report("Share of the 8-bit multiply limit", (100 * pace * multiplications(mergesOf())) / limit, { unit: "%" });
 }
 
 heading("The 8-bit multiply limit");
-report("Pictures a second, with Kith's merged tokens", limit / multiplications(shippedMerges()));
+report("Pictures a second, with Kith's merged tokens", limit / multiplications(mergesOf()));
 report("Pictures a second, with all tokens", limit / multiplications([]));
 
 await race("PASCAL-Sentence", dataPath("pascal-sentence/images"), { openvino: 1.5, onnxruntime: 2 });

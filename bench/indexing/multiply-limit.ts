@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { pictureRecipes } from "../../src/model/location.ts";
 import { Graph } from "../../src/model/network/graph.ts";
 import type { Merge } from "../../src/model/network/merging.ts";
 import { startSession, Tensor } from "../../src/model/runtime.ts";
@@ -17,8 +15,6 @@ export function multiplications(merges: Merge[]): number {
   }
   return sum * WIDTH ** 2;
 }
-
-export const shippedMerges = (): Merge[] => JSON.parse(readFileSync(pictureRecipes().at(-1)?.merges as string, "utf8"));
 
 /** The most 8-bit multiplications a second: the cores, times one core's best on weights that stay in its cache. */
 export async function multiplyLimit(): Promise<number> {

@@ -1,6 +1,5 @@
 import { builtInConcepts } from "../model/concepts.ts";
 import { isPacked, narrowed, pack, unpacked } from "../vectors/packed.ts";
-import { normalised } from "../vectors/vector.ts";
 import type { Catalog } from "./catalog.ts";
 
 /** A kind of picture vector from one model. Vectors of different spaces are never compared. */
@@ -35,10 +34,6 @@ export function storedVector(data: Uint8Array): Int8Array {
 /** A stored vector's direction as finely as it is kept, in an array that the next call may overwrite. */
 export function finestVector(data: Uint8Array): Int8Array | Int16Array {
   return isPacked(data) ? unpacked(data) : signed(data);
-}
-
-export function unitVector(data: Uint8Array): Float32Array {
-  return normalised(finestVector(data));
 }
 
 export function contentOf(catalog: Catalog, hash: Uint8Array): { id: number; picture: number } | undefined {

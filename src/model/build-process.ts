@@ -4,15 +4,7 @@ import { serveParent } from "../system/child.ts";
 import { withLock } from "../system/lock.ts";
 import { fetchPiece } from "./download.ts";
 import { GpuGraph } from "./gpu/gpu-graph.ts";
-import {
-  type Build,
-  builtFile,
-  graphFile,
-  type ModelLocation,
-  modelFingerprint,
-  pictureRecipes,
-  RANGES_FILE,
-} from "./location.ts";
+import { type Build, builtFile, graphFile, type ModelLocation, mergesOf, RANGES_FILE } from "./location.ts";
 import { Int8Layers, saturationProbe } from "./network/int8-layers.ts";
 import { Layers } from "./network/layers.ts";
 import { publishedParameters } from "./network/parameters.ts";
@@ -50,10 +42,7 @@ async function build(location: ModelLocation, wanted: Build): Promise<void> {
     const layers = wanted.forGpu
       ? new Layers(parameters, new GpuGraph())
       : new Int8Layers(parameters, JSON.parse(readFileSync(RANGES_FILE, "utf8"))[tower]);
-    const { merges } =
-      pictureRecipes().find(({ fingerprint }) => fingerprint === (wanted.recipe ?? modelFingerprint())) ?? {};
-    const graph = towerGraph(layers, tower, merges ? JSON.parse(readFileSync(merges, "utf8")) : []);
-    writeFileSync(file, graph.serialise(), { flush: true });
+    writeFileSync(file, towerGraph(layers, tower, mergesOf(wanted.recipe)).serialise(), { flush: true });
   });
 }
 

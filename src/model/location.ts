@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { argumentError } from "../errors.ts";
 import { packageFile } from "../package-file.ts";
+import type { Merge } from "./network/merging.ts";
 import type { Tower } from "./shape.ts";
 
 export const REPOSITORY = "google/siglip2-base-patch16-224";
@@ -38,6 +39,12 @@ export function pictureRecipes(): Recipe[] {
 /** Names all that decides a picture's vector in a new catalog. */
 export function modelFingerprint(): string {
   return (pictureRecipes().at(-1) as Recipe).fingerprint;
+}
+
+/** How a recipe merges tokens; by default the newest. */
+export function mergesOf(recipe = modelFingerprint()): Merge[] {
+  const file = pictureRecipes().find(({ fingerprint }) => fingerprint === recipe)?.merges;
+  return file ? JSON.parse(readFileSync(file, "utf8")) : [];
 }
 
 /** Names the text tower, and so the space that texts share with the pictures of every recipe. */
